@@ -1,0 +1,32 @@
+'use strict';
+// Compiles the addon for the running Node, unless its binary is already up to date.
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { compile } = require('./compile');
+const { builtPath, prebuiltPath } = require('../lib/binary');
+
+const root = path.join(__dirname, '..');
+
+function isUpToDate() {
+  const built = fs.statSync(builtPath, { throwIfNoEntry: false });
+  if (built === undefined) return fs.existsSync(prebuiltPath);
+  const sources = fs.readdirSync(path.join(root, 'src'), { recursive: true, encoding: 'utf8' });
+  return ['binding.gyp', ...sources.map((file) => path.join('src', file))].every(
+    (file) => fs.statSync(path.join(root, file)).mtimeMs <= built.mtimeMs,
+  );
+}
+
+if (process.argv.includes('--force') || !isUpToDate()) {
+  // Each Node major compiles in a folder of its own, so switching between them stays incremental.
+  const stage = path.join(root, 'build', `abi-${process.versions.modules}`);
+  fs.mkdirSync(stage, { recursive: true });
+  fs.mkdirSync(path.dirname(builtPath), { recursive: true });
+  fs.copyFileSync(path.join(root, 'binding.gyp'), path.join(stage, 'binding.gyp'));
+  for (const folder of ['src', 'binaries']) {
+    fs.rmSync(path.join(stage, folder), { force: true });
+    fs.symlinkSync(path.join('..', '..', folder), path.join(stage, folder));
+  }
+  fs.rmSync(builtPath, { force: true });
+  compile(stage);
+}
