@@ -1,0 +1,12 @@
+'use strict';
+// Where the addon's binary lies. It calls V8, so each Node major has its own.
+
+const path = require('node:path');
+
+const root = path.join(__dirname, '..');
+const file = `actx-${process.versions.modules}.node`;
+
+module.exports = {
+  builtPath: path.join(root, 'binaries', file),
+  prebuiltPath: path.join(root, 'prebuilds', `${process.platform}-${process.arch}`, file),
+};
