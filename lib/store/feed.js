@@ -1,0 +1,136 @@
+'use strict';
+// The two sources of events, each shared by the store and the hooks. The *feed* is one built-in
+// hook with promise tracking off: Node tells of its timers, sockets and requests in no other way.
+// The *promise feed* is one set of V8's promise hooks. Neither costs anything without a listener.
+
+const { createHook } = require('../builtin').asyncHooks;
+
+/** @typedef {Record<string, ((...args: any[]) => void) | undefined>} Listener */
+
+class Feed {
+  /** @type {{ store?: Listener, hooks?: Listener }} */
+  #listeners = {};
+  /** @type {(() => void) | undefined} */
+  #disconnect;
+  #connect;
+
+  /** @param {(listener: Listener) => () => void} connect */
+  constructor(connect) {
+    this.#connect = connect;
+  }
+
+  /**
+   * Replaces this role's listener, or removes it.
+   * @param {'store' | 'hooks'} role
+   * @param {Listener | undefined} listener
+   */
+  listen(role, listener) {
+    this.#listeners[role] = listener;
+    const { store, hooks } = this.#listeners;
+    const merged = store && hooks ? merge(store, hooks) : (store ?? hooks);
+    // Node tears its machinery down whenever no hook is left, so connect first.
+    const disconnect = this.#disconnect;
+    this.#disconnect = merged && this.#connect(merged);
+    disconnect?.();
+  }
+}
+
+/**
+ * @param {Listener} store
+ * @param {Listener} hooks which run inside the callback's context, on both sides of it
+ * @returns {Listener}
+ */
+function merge(store, hooks) {
+  return {
+    init: inTurn(store.init, hooks.init),
+    before: inTurn(store.before, hooks.before),
+    after: inTurn(hooks.after, store.after),
+    settled: inTurn(store.settled, hooks.settled),
+    destroy: hooks.destroy,
+  };
+}
+
+/** @type {(first: Listener[string], second: Listener[string]) => Listener[string]} */
+function inTurn(first, second) {
+  if (first === undefined || second === undefined) return first ?? second;
+  return (a, b, c, d) => {
+    first(a, b, c, d);
+    second(a, b, c, d);
+  };
+}
+
+/**
+ * On a Node that cannot leave promises out of one hook, the feed reports them too once anything
+ * else has switched Node's promise hooks on. They then stay on.
+ */
+const nodePromises = { inFeed: false, onEnterFeed: () => {} };
+
+/** @type {import('node:async_hooks').AsyncHook | undefined} */
+let currentHook;
+
+function promiseHooksInUse() {
+  // Only versions without `trackPromises` get here, and they offer no other way to ask.
+  const { noDeprecation } = process;
+  try {
+    if (!noDeprecation) process.noDeprecation = true;
+    return Reflect.get(process, 'binding')('async_wrap').getPromiseHooks()[1] !== undefined;
+  } catch {
+    return true;
+  } finally {
+    if (!noDeprecation) process.noDeprecation = noDeprecation;
+  }
+}
+
+/**
+ * Enables a hook on a Node that has no switch for promises, by taking the place of the function
+ * that Node installs its promise hooks with. Node calls what that returns before it installs them
+ * again, which tells us that somebody else wants them.
+ * @param {import('node:async_hooks').AsyncHook} hook
+ */
+function enableWithoutPromises(hook) {
+  const { promiseHooks } = require('node:v8');
+  const install = promiseHooks.createHook;
+  let stoodIn = false;
+  const onNodeInstalls = () => {
+    if (currentHook !== hook) return;
+    nodePromises.inFeed = true;
+    nodePromises.onEnterFeed();
+  };
+  promiseHooks.createHook = () => {
+    stoodIn = true;
+    return onNodeInstalls;
+  };
+  try {
+    hook.enable();
+  } finally {
+    promiseHooks.createHook = install;
+  }
+  if (!stoodIn) onNodeInstalls();
+}
+
+const feed = new Feed((listener) => {
+  const hook = createHook(listener);
+  const isFirst = currentHook === undefined;
+  currentHook = hook;
+  // The switch behind `trackPromises: false`, which Node 22 has without the option.
+  const noPromises = Object.getOwnPropertySymbols(hook).find(
+    (symbol) => symbol.description === 'kNoPromiseHook',
+  );
+  if (noPromises !== undefined) Reflect.set(hook, noPromises, true);
+  else if (isFirst) nodePromises.inFeed = promiseHooksInUse();
+
+  if (noPromises !== undefined || nodePromises.inFeed) hook.enable();
+  else enableWithoutPromises(hook);
+
+  return () => {
+    if (currentHook === hook) currentHook = undefined;
+    hook.disable();
+  };
+});
+
+const promiseFeed = new Feed((listener) => {
+  const stop = require('node:v8').promiseHooks.createHook(listener);
+  return () => stop();
+});
+
+module.exports = { feed, promiseFeed, nodePromises };

@@ -1,0 +1,163 @@
+'use strict';
+// A frame is an immutable set of (key, value) entries: a binary tree in which the bits of a key's
+// index, lowest first, lead to its entry, and any node on the way may hold it. One storage makes
+// one node; a thousand make a path of ten. An entry that is replaced is gone from the new frame, so
+// a frame pins no shadowed value and does not grow with nesting.
+//
+// The slot holds one of three things: undefined, a frame, or a Map that belongs to Node's own
+// storages or to another copy of actx and has our frame as one entry. Call any of these a *context*.
+
+const native = require('../native');
+
+/** One storage's identity from when it is entered until it is disabled. */
+class Key {
+  /** @param {number} index unique among living storages */
+  constructor(index) {
+    this.index = index;
+    /** Whether C still wants to hear of new frames with this key: see src/store/keys.h. */
+    this.watched = index > 0;
+  }
+}
+
+/** Holds the request's record in a frame, and names our entry in a Map. */
+const RECORD = new Key(0);
+
+// src/store/records.c reads these fields by name.
+class Frame {
+  /**
+   * @param {Key} key
+   * @param {unknown} value
+   * @param {Frame | undefined} left
+   * @param {Frame | undefined} right
+   */
+  constructor(key, value, left, right) {
+    this.key = key;
+    this.value = value;
+    this.left = left;
+    this.right = right;
+    if (key.watched && value !== undefined) key.watched = native.keys.watch(key.index, this);
+  }
+
+  // Node's storages take whatever is in the slot for a Map, and use this much of it.
+
+  has() {
+    return false;
+  }
+
+  get() {}
+
+  disable() {}
+
+  [Symbol.iterator]() {
+    return [[RECORD, this]].values();
+  }
+}
+
+/** Profilers read Node's entries natively, so a context that has any stays a real Map. */
+class MixedContext extends Map {
+  /** @param {unknown} storage one of Node's */
+  disable(storage) {
+    this.delete(storage);
+  }
+}
+
+/** @typedef {Frame | Map<unknown, any> | undefined} Context */
+
+/**
+ * @param {Context} context
+ * @returns {Frame | undefined}
+ */
+function frameOf(context) {
+  return context === undefined || context instanceof Frame ? context : context.get(RECORD);
+}
+
+/**
+ * @param {Context} context
+ * @param {Frame | undefined} frame
+ * @returns {Context}
+ */
+function withFrame(context, frame) {
+  if (context === undefined || context instanceof Frame) return frame;
+  const mixed = new MixedContext();
+  for (const entry of context) mixed.set(entry[0], entry[1]);
+  return mixed.set(RECORD, frame);
+}
+
+/**
+ * @param {Context} context
+ * @param {Key} key
+ * @returns {Frame | undefined} the node that holds the key's entry
+ */
+function find(context, key) {
+  let node = frameOf(context);
+  for (let path = key.index; node !== undefined && node.key !== key; path >>= 1) {
+    node = path & 1 ? node.right : node.left;
+  }
+  return node;
+}
+
+/**
+ * @param {Frame | undefined} node
+ * @param {number} path
+ * @param {Key} key
+ * @param {unknown} value
+ * @returns {Frame}
+ */
+function insert(node, path, key, value) {
+  if (node === undefined) return new Frame(key, value, undefined, undefined);
+  let { left, right } = node;
+  // Another key with this index is a disabled or collected storage's, and gives way.
+  if (node.key.index === key.index) return new Frame(key, value, left, right);
+  if (path & 1) right = insert(right, path >> 1, key, value);
+  else left = insert(left, path >> 1, key, value);
+  return new Frame(node.key, node.value, left, right);
+}
+
+/**
+ * @param {Frame} node holds the key, or has it below
+ * @param {number} path
+ * @param {Key} key
+ * @returns {Frame | undefined}
+ */
+function remove(node, path, key) {
+  let { left, right } = node;
+  // A child's entry may always move up, since its path leads through here.
+  const kept = node.key === key ? (left ?? right) : node;
+  if (kept === undefined) return undefined;
+  const goesRight = kept === node ? path & 1 : kept === right;
+  const removed = kept === node ? key : kept.key;
+  if (goesRight) right = remove(/** @type {Frame} */ (right), path >> 1, removed);
+  else left = remove(/** @type {Frame} */ (left), path >> 1, removed);
+  return new Frame(kept.key, kept.value, left, right);
+}
+
+/**
+ * @param {Context} context
+ * @param {Key} key
+ * @param {unknown} value
+ * @returns {Context}
+ */
+function withEntry(context, key, value) {
+  // V8 does not inline a recursive function, so the usual cases are answered here.
+  if (context === undefined) return new Frame(key, value, undefined, undefined);
+  if (context instanceof Frame && context.key === key) {
+    return new Frame(key, value, context.left, context.right);
+  }
+  return withFrame(context, insert(frameOf(context), key.index, key, value));
+}
+
+/**
+ * Returns `context` with the key as `source` has it, which may be not at all.
+ * @param {Context} context
+ * @param {Key} key
+ * @param {Context} source
+ * @returns {Context}
+ */
+function withEntryFrom(context, key, source) {
+  const entry = find(source, key);
+  if (entry !== undefined) return withEntry(context, key, entry.value);
+  if (find(context, key) === undefined) return context;
+  return withFrame(context, remove(/** @type {Frame} */ (frameOf(context)), key.index, key));
+}
+
+module.exports = { Key, RECORD, find, withEntry, withEntryFrom };

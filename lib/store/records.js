@@ -1,0 +1,72 @@
+'use strict';
+// While something watches, a labelled storage puts a record of its request in each frame it makes.
+// C keeps the label for as long as that record lives: see src/store/records.h.
+
+const native = require('../native');
+const { RECORD, find, withEntry } = require('./frame');
+const { getSlot, cell } = require('./slot');
+
+/** @typedef {import('./frame').Context} Context */
+
+class RequestRecord {
+  /** @param {string} label */
+  constructor(label) {
+    this.label = label;
+    /** @type {number} Names the record in C. Keep this object alive until C has taken a hold. */
+    this.id = native.records.create(this, label);
+  }
+}
+
+const watchers = { count: 0 };
+let warned = false;
+
+/**
+ * Makes labelled storages keep records, until the function that this returns is called.
+ * @returns {() => void}
+ */
+function watchRecords() {
+  native.records.locate(RECORD, cell);
+  let watching = 1;
+  watchers.count++;
+  return () => {
+    watchers.count -= watching;
+    watching = 0;
+  };
+}
+
+/** @param {Context} context */
+function recordIn(context) {
+  return /** @type {RequestRecord | undefined} */ (find(context, RECORD)?.value);
+}
+
+function currentRecord() {
+  return recordIn(getSlot());
+}
+
+/** @type {(toLabel: (store: any) => unknown, store: unknown) => string | undefined} */
+function labelOf(toLabel, store) {
+  try {
+    const label = store === undefined ? undefined : toLabel(store);
+    return label == null ? undefined : String(label);
+  } catch (error) {
+    // Watching a program must not change what it does.
+    if (!warned) process.emitWarning(`A label function threw: ${error}`, { code: 'ACTX_LABEL' });
+    warned = true;
+    return undefined;
+  }
+}
+
+/**
+ * A store with the label that is already current, such as a nested span's, is the same request.
+ * @param {Context} context
+ * @param {(store: any) => unknown} toLabel
+ * @param {unknown} store
+ * @returns {Context}
+ */
+function withRecordFor(context, toLabel, store) {
+  const label = labelOf(toLabel, store);
+  if (label === recordIn(context)?.label) return context;
+  return withEntry(context, RECORD, label === undefined ? undefined : new RequestRecord(label));
+}
+
+module.exports = { RequestRecord, watchers, watchRecords, currentRecord, withRecordFor };

@@ -1,0 +1,75 @@
+'use strict';
+
+const builtin = require('../builtin').asyncHooks;
+const { checkFunction } = require('../errors');
+
+/** @typedef {(self: unknown, args: IArguments) => unknown} Invoke */
+
+// Callers such as Express look at a function's `length`, and redefining it is what makes Node's
+// bind() slow, so each usual length has a wrapper that is born with it.
+/* eslint-disable no-unused-vars */
+/** @type {((invoke: Invoke) => (this: unknown, ...args: unknown[]) => unknown)[]} */
+// prettier-ignore
+const wrapperOfLength = [
+  (invoke) => function bound() { return invoke(this, arguments); },
+  (invoke) => function bound(a) { return invoke(this, arguments); },
+  (invoke) => function bound(a, b) { return invoke(this, arguments); },
+  (invoke) => function bound(a, b, c) { return invoke(this, arguments); },
+  (invoke) => function bound(a, b, c, d) { return invoke(this, arguments); },
+];
+/* eslint-enable no-unused-vars */
+
+/** @type {(invoke: Invoke, length: number) => any} */
+function wrap(invoke, length) {
+  if (Number.isInteger(length) && length >= 0 && length < wrapperOfLength.length) {
+    return wrapperOfLength[length](invoke);
+  }
+  return Object.defineProperty(wrapperOfLength[0](invoke), 'length', { value: length });
+}
+
+/** Only Node's class can enter Node's execution stack, and doing so carries Node's storages too. */
+class AsyncResource extends builtin.AsyncResource {
+  /**
+   * @param {(...args: any[]) => any} fn
+   * @param {unknown} [thisArg]
+   * @returns {any}
+   */
+  bind(fn, thisArg) {
+    checkFunction(fn, 'fn');
+    return wrap(
+      (self, args) => this.runInAsyncScope(fn, thisArg === undefined ? self : thisArg, ...args),
+      fn.length,
+    );
+  }
+
+  /**
+   * @param {(...args: any[]) => any} fn
+   * @param {string} [type]
+   * @param {unknown} [thisArg]
+   * @returns {any}
+   */
+  static bind(fn, type, thisArg) {
+    checkFunction(fn, 'fn');
+    return new AsyncResource(type || fn.name || 'bound-anonymous-fn').bind(fn, thisArg);
+  }
+}
+
+// Resources that Node and other packages make are as much AsyncResources as ours.
+Object.defineProperty(AsyncResource, Symbol.hasInstance, {
+  /** @type {(this: Function, value: unknown) => boolean} */
+  value(value) {
+    const type = this === AsyncResource ? builtin.AsyncResource : this;
+    return Function.prototype[Symbol.hasInstance].call(type, value);
+  },
+});
+
+/** @returns {(fn: (...args: any[]) => any, ...args: any[]) => any} */
+function snapshot() {
+  const resource = new AsyncResource('bound-anonymous-fn');
+  return (fn, ...args) => {
+    checkFunction(fn, 'fn');
+    return resource.runInAsyncScope(fn, undefined, ...args);
+  };
+}
+
+module.exports = { AsyncResource, snapshot };

@@ -1,0 +1,166 @@
+'use strict';
+
+const { checkFunction, checkObject, invalidType } = require('../errors');
+const native = require('../native');
+const { startCarrying, enteredForGood } = require('./carrying');
+const { Key, RECORD, find, withEntry, withEntryFrom } = require('./frame');
+const { watchers, withRecordFor } = require('./records');
+const { AsyncResource, snapshot } = require('./resource');
+const { getSlot, setSlot, cell } = require('./slot');
+
+/** @typedef {import('./frame').Context} Context */
+
+/** The key of every storage that has never been entered. No frame holds it. */
+const UNUSED = new Key(-1);
+
+/** @type {(storage: AsyncLocalStorage, toLabel: ((store: any) => unknown) | null) => void} */
+let labelRequests;
+
+class AsyncLocalStorage {
+  #key = UNUSED;
+  /** @type {unknown} */
+  #defaultValue;
+  /** @type {((store: any) => unknown) | null} */
+  #toLabel = null;
+  #name = '';
+
+  /** @param {{ defaultValue?: unknown, name?: unknown }} [options] */
+  constructor(options = {}) {
+    checkObject(options, 'options');
+    this.#defaultValue = options.defaultValue;
+    if (options.name !== undefined) this.#name = `${options.name}`;
+    // V8 reports no job for an await that began without promise hooks. Were they to wait for the
+    // first entry, that entry could leak into every such job.
+    if (cell !== undefined) startCarrying();
+  }
+
+  /** @param {(...args: any[]) => any} fn */
+  static bind(fn) {
+    return AsyncResource.bind(fn);
+  }
+
+  static snapshot() {
+    return snapshot();
+  }
+
+  get name() {
+    return this.#name;
+  }
+
+  getStore() {
+    const entry = find(getSlot(), this.#key);
+    return entry === undefined ? this.#defaultValue : entry.value;
+  }
+
+  /**
+   * @param {unknown} store
+   * @param {(...args: any[]) => any} callback
+   * @param {unknown[]} args
+   */
+  run(store, callback, ...args) {
+    if (typeof callback !== 'function') throw invalidType('callback', 'a function', callback);
+    const outer = getSlot();
+    const inner = this.#derive(outer, store);
+    setSlot(inner);
+    try {
+      return Reflect.apply(callback, null, args);
+    } finally {
+      const left = getSlot();
+      // First, so that even a full stack cannot keep the store from being left.
+      setSlot(outer);
+      if (left !== inner) this.#restore(left, outer);
+    }
+  }
+
+  /**
+   * @param {(...args: any[]) => any} callback
+   * @param {unknown[]} args
+   */
+  exit(callback, ...args) {
+    return this.run(undefined, callback, ...args);
+  }
+
+  /** @param {unknown} store */
+  enterWith(store) {
+    setSlot(this.#derive(getSlot(), store));
+    enteredForGood();
+  }
+
+  /** @param {unknown} store */
+  withScope(store) {
+    const outer = getSlot();
+    const inner = this.#derive(outer, store);
+    setSlot(inner);
+    enteredForGood();
+    return new RunScope(() => this.#restore(getSlot(), outer));
+  }
+
+  disable() {
+    const key = this.#key;
+    if (key === UNUSED) return;
+    // No frame has the new key, so pending work finds nothing.
+    this.#key = new Key(key.index);
+    native.keys.disable(key.index);
+    setSlot(withEntryFrom(getSlot(), key, undefined));
+  }
+
+  /**
+   * @param {Context} context
+   * @param {unknown} store
+   */
+  #derive(context, store) {
+    if (this.#key === UNUSED) this.#takeKey();
+    if (this.#toLabel !== null && watchers.count > 0) {
+      context = withRecordFor(context, this.#toLabel, store);
+    }
+    return withEntry(context, this.#key, store);
+  }
+
+  #takeKey() {
+    startCarrying();
+    this.#key = new Key(native.keys.create(this));
+  }
+
+  /**
+   * Takes back this storage's value alone: what other storages entered meanwhile stays.
+   * @param {Context} context
+   * @param {Context} outer
+   */
+  #restore(context, outer) {
+    if (this.#toLabel !== null) context = withEntryFrom(context, RECORD, outer);
+    setSlot(withEntryFrom(context, this.#key, outer));
+    enteredForGood();
+  }
+
+  static {
+    labelRequests = (storage, toLabel) => {
+      if (!(#key in Object(storage))) {
+        throw invalidType('storage', "one of actx's AsyncLocalStorages", storage);
+      }
+      if (toLabel !== null) checkFunction(toLabel, 'toLabel');
+      storage.#toLabel = toLabel;
+    };
+  }
+}
+
+class RunScope {
+  /** @type {(() => void) | undefined} */
+  #leave;
+
+  /** @param {() => void} leave */
+  constructor(leave) {
+    this.#leave = leave;
+  }
+
+  dispose() {
+    const leave = this.#leave;
+    this.#leave = undefined;
+    leave?.();
+  }
+
+  [Symbol.dispose]() {
+    this.dispose();
+  }
+}
+
+module.exports = { AsyncLocalStorage, labelRequests };
