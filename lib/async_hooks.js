@@ -1,0 +1,17 @@
+'use strict';
+
+const { asyncWrapProviders } = require('./builtin').asyncHooks;
+const { AsyncResource } = require('./store/resource');
+const { AsyncLocalStorage } = require('./store/storage');
+const { executionAsyncId, executionAsyncResource, triggerAsyncId } = require('./tracker/execution');
+const { createHook } = require('./tracker/hook');
+
+module.exports = {
+  AsyncLocalStorage,
+  AsyncResource,
+  asyncWrapProviders,
+  createHook,
+  executionAsyncId,
+  executionAsyncResource,
+  triggerAsyncId,
+};
