@@ -88,24 +88,10 @@ function keepForRestOfMessage(parser) {
   parser[kContext] = message?.complete === false ? getSlot() : parser[kConnectionContext];
 }
 
-// An exception thrown by a hook would be uncaught, and these can throw for a frozen promise or a
-// full stack.
 const promiseListener = {
-  /** @type {(promise: any, parent: unknown) => void} */
-  init(promise, parent) {
-    try {
-      if (parent !== undefined) promise[kContext] = getSlot();
-    } catch {
-      // Its callback runs under no context.
-    }
-  },
-  /** @param {any} promise may have been given a thenable, whose then() is about to be called */
-  settled(promise) {
-    try {
-      promise[kContext] = getSlot();
-    } catch {
-      // Likewise.
-    }
+  /** @param {any} promise has a job if it came from then() or an await, or is given a thenable */
+  init(promise) {
+    promise[kContext] = getSlot();
   },
   /** @param {any} promise */
   before(promise) {
@@ -117,8 +103,7 @@ const promiseListener = {
 };
 
 function listenToPromises() {
-  const { settled } = promiseListener;
-  promiseFeed.listen('store', nodePromises.inFeed ? { settled } : promiseListener);
+  promiseFeed.listen('store', nodePromises.inFeed ? undefined : promiseListener);
 }
 
 function clearSlot() {

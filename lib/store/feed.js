@@ -45,7 +45,7 @@ function merge(store, hooks) {
     init: inTurn(store.init, hooks.init),
     before: inTurn(store.before, hooks.before),
     after: inTurn(hooks.after, store.after),
-    settled: inTurn(store.settled, hooks.settled),
+    settled: hooks.settled,
     destroy: hooks.destroy,
   };
 }
