@@ -1,6 +1,8 @@
 'use strict';
 
 const path = require('node:path');
+const native = require('./native');
+const { AsyncResource } = require('./store/resource');
 const { labelRequests } = require('./store/storage');
 
 const includeDir = path.join(__dirname, '..', 'src', 'include');
@@ -29,3 +31,8 @@ module.exports = {
   observe,
   watchLoop,
 };
+
+// Where actx_open() in actx.h finds the functions for other addons.
+Object.defineProperty(module.exports, Symbol.for('actx.entry'), {
+  value: native.api.entry(() => new AsyncResource('ACTX_CONTEXT')),
+});

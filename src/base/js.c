@@ -107,9 +107,14 @@ napi_status actx_call_from_loop(napi_env env, napi_ref function, size_t argc,
   ACTX_TRY(napi_get_reference_value(env, function, &callee));
   ACTX_TRY(napi_get_global(env, &global));
   napi_status status = napi_make_callback(env, NULL, global, callee, argc, argv, NULL);
+  if (status != napi_ok) ACTX_TRY(actx_report_uncaught(env));
+  return status;
+}
+
+napi_status actx_report_uncaught(napi_env env) {
   bool threw = false;
   ACTX_TRY(napi_is_exception_pending(env, &threw));
-  if (!threw) return status;
+  if (!threw) return napi_ok;
   napi_value error;
   ACTX_TRY(napi_get_and_clear_last_exception(env, &error));
   return napi_fatal_exception(env, error);

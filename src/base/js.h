@@ -48,6 +48,8 @@ napi_status actx_expect(napi_env env, napi_value value, napi_valuetype type);
 // it. What it throws is an uncaught exception. The caller opens the handle scope.
 napi_status actx_call_from_loop(napi_env env, napi_ref function, size_t argc,
                                 const napi_value* argv);
+// Turns a pending exception, if there is one, into an uncaught one.
+napi_status actx_report_uncaught(napi_env env);
 
 // Replaces what `*ref` holds strongly with `value`, or with nothing if that is NULL.
 napi_status actx_set_reference(napi_env env, napi_ref* ref, napi_value value);
