@@ -1,0 +1,193 @@
+'use strict';
+// A name is one channel, shared with its peer (see peer.js).
+//
+// Our subscribers are in our own list, and stand in the peer's as one function, the *relay*. The
+// relay is only ever first there, and whoever subscribes after one of the peer's own goes into the
+// peer's list too. So from either side a message reaches just those who were subscribed when it
+// was published, in the order they subscribed. Bound stores are all in the peer's table, where
+// Node's runStores() needs them.
+
+const builtin = require('../builtin').diagnosticsChannel;
+const { checkFunction, invalidType } = require('../errors');
+const { deliver } = require('./deliver');
+const directory = require('./directory');
+const { peerOf } = require('./peer');
+const { runInStores, StoreScope } = require('./stores');
+
+/**
+ * @typedef {import('./deliver').Subscriber} Subscriber
+ * @typedef {import('./peer').Peer} Peer
+ */
+
+/** Marks the channels of every copy of actx. */
+const kChannel = Symbol.for('actx.channel');
+
+/**
+ * Keeps a channel that has no relay alive. The key is its peer's table of stores, which Node drops
+ * along with the last subscriber or store.
+ * @type {WeakMap<object, Channel>}
+ */
+const inUse = new WeakMap();
+
+class Channel {
+  /** @type {Peer} */
+  #peer;
+  /** @type {Subscriber[] | undefined} */
+  #own = undefined;
+  /** @type {Subscriber | undefined} */
+  #relay = undefined;
+
+  /**
+   * @param {string | symbol} name
+   * @param {Peer} [peer]
+   */
+  constructor(name, peer) {
+    this.name = name;
+    this.#peer = /** @type {Peer} */ (peer);
+    // There is one channel for a name, however it is asked for.
+    if (peer === undefined) return channel(name);
+    directory.add(this, peer);
+  }
+
+  /** @param {any} value */
+  static [Symbol.hasInstance](value) {
+    return value != null && (value[kChannel] === true || value instanceof builtin.Channel);
+  }
+
+  get [kChannel]() {
+    return true;
+  }
+
+  get hasSubscribers() {
+    return this.#peer._subscribers !== undefined;
+  }
+
+  /** @param {unknown} [message] */
+  publish(message) {
+    const all = this.#peer._subscribers;
+    if (all === undefined) return;
+    deliver(all.length === 1 ? (this.#own ?? all) : all, message, this.name);
+  }
+
+  /** @param {Subscriber} subscriber */
+  subscribe(subscriber) {
+    checkFunction(subscriber, 'subscription');
+    const count = this.#peer._subscribers?.length ?? 0;
+    if (count === 1 && this.#own !== undefined) {
+      this.#own.push(subscriber);
+    } else if (count === 0) {
+      this.#relay ??= (message, name) => deliver(this.#own ?? [], message, name);
+      this.#peer.subscribe(this.#relay);
+      this.#own = [subscriber];
+    } else {
+      this.#peer.subscribe(subscriber);
+      this.#keepWhileInUse();
+    }
+  }
+
+  /** @param {Subscriber} subscriber */
+  unsubscribe(subscriber) {
+    const own = this.#own;
+    const index = own === undefined ? -1 : own.indexOf(subscriber);
+    if (own === undefined || index === -1) return this.#peer.unsubscribe(subscriber);
+    if (own.length > 1) {
+      this.#own = own.toSpliced(index, 1);
+    } else {
+      this.#peer.unsubscribe(/** @type {Subscriber} */ (this.#relay));
+      this.#own = undefined;
+    }
+    return true;
+  }
+
+  /**
+   * @param {import('./stores').Store} store
+   * @param {import('./stores').Transform | null} [transform]
+   */
+  bindStore(store, transform) {
+    if (typeof store?.run !== 'function') throw invalidType('store', 'an AsyncLocalStorage', store);
+    if (transform != null) checkFunction(transform, 'transform');
+    this.#peer.bindStore(store, transform ?? undefined);
+    this.#keepWhileInUse();
+  }
+
+  /** @param {import('./stores').Store} store */
+  unbindStore(store) {
+    return this.#peer.unbindStore(store);
+  }
+
+  /**
+   * @param {unknown} message
+   * @param {Function} fn
+   * @param {unknown} [thisArg]
+   * @param {unknown[]} args
+   */
+  runStores(message, fn, thisArg, ...args) {
+    const stores = this.#peer._stores;
+    if (stores === undefined || stores.size === 0) {
+      this.publish(message);
+      return Reflect.apply(fn, thisArg, args);
+    }
+    return runInStores(stores, message, () => {
+      this.publish(message);
+      return Reflect.apply(fn, thisArg, args);
+    });
+  }
+
+  /** @param {unknown} [message] */
+  withStoreScope(message) {
+    const scope = new StoreScope(this.#peer._stores, message);
+    try {
+      this.publish(message);
+    } catch (error) {
+      // The stack is full.
+      scope[Symbol.dispose]();
+      throw error;
+    }
+    return scope;
+  }
+
+  #keepWhileInUse() {
+    if (this.#peer._stores !== undefined) inUse.set(this.#peer._stores, this);
+  }
+
+  // Under actx/register, Node links its C++ publishers to what channel() returns, through these.
+
+  get _subscribers() {
+    return this.#peer._subscribers;
+  }
+
+  get _stores() {
+    return this.#peer._stores;
+  }
+
+  get _index() {
+    return this.#peer._index;
+  }
+
+  set _index(index) {
+    this.#peer._index = index;
+  }
+}
+
+/** @param {string | symbol} name */
+function create(name) {
+  if (typeof name !== 'string' && typeof name !== 'symbol') {
+    throw invalidType('channel', 'a string or a symbol', name);
+  }
+  return new Channel(name, peerOf(name));
+}
+
+/** @type {(name: string | symbol) => Channel} */
+const channel = (name) => directory.find(name) ?? create(name);
+
+/** @type {(name: string | symbol, subscriber: Subscriber) => void} */
+const subscribe = (name, subscriber) => channel(name).subscribe(subscriber);
+
+/** @type {(name: string | symbol, subscriber: Subscriber) => boolean} */
+const unsubscribe = (name, subscriber) => channel(name).unsubscribe(subscriber);
+
+/** @type {(name: string | symbol) => boolean} */
+const hasSubscribers = (name) =>
+  directory.find(name)?.hasSubscribers ?? builtin.hasSubscribers(name);
+
+module.exports = { Channel, channel, subscribe, unsubscribe, hasSubscribers };

@@ -1,0 +1,45 @@
+'use strict';
+// A channel's *peer* is Node's own channel of the same name. This file says what actx reads of one
+// beyond the documented API, and checks it.
+
+const { unsupportedNode } = require('../errors');
+const builtin = require('../builtin').diagnosticsChannel;
+
+/**
+ * Both fields are undefined while the peer has neither a subscriber nor a store.
+ * @typedef {object} Peer
+ * @property {string | symbol} name
+ * @property {import('./deliver').Subscriber[] | undefined} _subscribers
+ * @property {import('./stores').Bindings | undefined} _stores
+ * @property {number} [_index]
+ * @property {(subscriber: import('./deliver').Subscriber) => void} subscribe
+ * @property {(subscriber: import('./deliver').Subscriber) => boolean} unsubscribe
+ * @property {(store: unknown, transform: unknown) => void} bindStore
+ * @property {(store: unknown) => boolean} unbindStore
+ */
+
+/** @type {(name: string | symbol) => Peer} */
+const nodeChannel = /** @type {any} */ (builtin.channel);
+
+let checked = false;
+
+function checkPeers() {
+  const peer = nodeChannel(Symbol('actx.probe'));
+  const probe = () => {};
+  peer.bindStore(peer, probe);
+  const before = peer._subscribers;
+  peer.subscribe(probe);
+  const isShown = peer._subscribers?.[0] === probe && peer._stores?.get(peer) === probe;
+  peer.unsubscribe(probe);
+  peer.unbindStore(peer);
+  checked = isShown && before?.length === 0 && (peer._subscribers ?? peer._stores) === undefined;
+  if (!checked) throw unsupportedNode('its channels show their subscribers and stores');
+}
+
+/** @param {string | symbol} name */
+function peerOf(name) {
+  if (!checked) checkPeers();
+  return nodeChannel(name);
+}
+
+module.exports = { peerOf };

@@ -1,0 +1,192 @@
+'use strict';
+
+const { checkFunction } = require('../errors');
+const { runBetween } = require('./bounded');
+const { channelFor, subscribeAll, unsubscribeAll } = require('./group');
+
+/** @typedef {{ result?: unknown, error?: unknown }} Context */
+
+const EVENTS = ['start', 'end', 'asyncStart', 'asyncEnd', 'error'];
+
+/** @type {unknown[]} */
+const NO_ARGS = [];
+const doNothing = () => {};
+
+/** @param {Function} fn */
+function warnOfNonThenable(fn) {
+  const name = fn.name || '<anonymous>';
+  process.emitWarning(`tracePromise() got a non-thenable from the function '${name}'`);
+}
+
+class TracingChannel {
+  #start;
+  #end;
+  #asyncStart;
+  #asyncEnd;
+  #error;
+
+  /** @param {unknown} nameOrChannels */
+  constructor(nameOrChannels) {
+    this.#start = channelFor(nameOrChannels, 'start');
+    this.#end = channelFor(nameOrChannels, 'end');
+    this.#asyncStart = channelFor(nameOrChannels, 'asyncStart');
+    this.#asyncEnd = channelFor(nameOrChannels, 'asyncEnd');
+    this.#error = channelFor(nameOrChannels, 'error');
+  }
+
+  get start() {
+    return this.#start;
+  }
+
+  get end() {
+    return this.#end;
+  }
+
+  get asyncStart() {
+    return this.#asyncStart;
+  }
+
+  get asyncEnd() {
+    return this.#asyncEnd;
+  }
+
+  get error() {
+    return this.#error;
+  }
+
+  get hasSubscribers() {
+    return (
+      this.#start.hasSubscribers ||
+      this.#end.hasSubscribers ||
+      this.#asyncStart.hasSubscribers ||
+      this.#asyncEnd.hasSubscribers ||
+      this.#error.hasSubscribers
+    );
+  }
+
+  /** @param {import('./group').Handlers} handlers */
+  subscribe(handlers) {
+    subscribeAll(this, EVENTS, handlers);
+  }
+
+  /** @param {import('./group').Handlers} handlers */
+  unsubscribe(handlers) {
+    return unsubscribeAll(this, EVENTS, handlers);
+  }
+
+  /**
+   * @param {Function} fn
+   * @param {Context} [context]
+   * @param {unknown} [thisArg]
+   * @param {unknown[]} args
+   */
+  traceSync(fn, context = {}, thisArg, ...args) {
+    if (!this.hasSubscribers) return Reflect.apply(fn, thisArg, args);
+    return this.#trace(context, () => (context.result = Reflect.apply(fn, thisArg, args)));
+  }
+
+  /**
+   * @param {Function} fn
+   * @param {Context} [context]
+   * @param {unknown} [thisArg]
+   * @param {unknown[]} args
+   */
+  tracePromise(fn, context = {}, thisArg, ...args) {
+    if (this.hasSubscribers) {
+      return this.#trace(context, () =>
+        this.#follow(Reflect.apply(fn, thisArg, args), fn, context),
+      );
+    }
+    const result = Reflect.apply(fn, thisArg, args);
+    if (typeof result?.then !== 'function') warnOfNonThenable(fn);
+    return result;
+  }
+
+  /**
+   * @param {Function} fn
+   * @param {number} [position]
+   * @param {Context} [context]
+   * @param {unknown} [thisArg]
+   * @param {any[]} args
+   */
+  traceCallback(fn, position = -1, context = {}, thisArg, ...args) {
+    if (!this.hasSubscribers) return Reflect.apply(fn, thisArg, args);
+    const offset = Math.trunc(position) || 0;
+    const index = offset < 0 ? args.length + offset : offset;
+    checkFunction(args[index], 'callback');
+    args[index] = this.#wrap(args[index], context);
+    return this.#trace(context, () => Reflect.apply(fn, thisArg, args));
+  }
+
+  /**
+   * @param {Context} context
+   * @param {() => unknown} call
+   */
+  #trace(context, call) {
+    return this.#start.runStores(context, () => {
+      try {
+        return call();
+      } catch (error) {
+        this.#fail(context, error);
+        throw error;
+      } finally {
+        this.#end.publish(context);
+      }
+    });
+  }
+
+  /**
+   * @param {Context} context
+   * @param {unknown} error
+   */
+  #fail(context, error) {
+    context.error = error;
+    this.#error.publish(context);
+  }
+
+  /**
+   * @param {any} result
+   * @param {Function} fn
+   * @param {Context} context
+   */
+  #follow(result, fn, context) {
+    if (typeof result?.then !== 'function') {
+      warnOfNonThenable(fn);
+      return (context.result = result);
+    }
+    // Any other thenable may have methods that its caller needs, so it is handed back itself.
+    const isPlain = Object.getPrototypeOf(result) === Promise.prototype;
+    const derived = result.then(
+      (/** @type {unknown} */ value) => {
+        context.result = value;
+        runBetween(this.#asyncStart, this.#asyncEnd, context, doNothing, undefined, NO_ARGS);
+        return value;
+      },
+      (/** @type {unknown} */ error) => {
+        this.#fail(context, error);
+        runBetween(this.#asyncStart, this.#asyncEnd, context, doNothing, undefined, NO_ARGS);
+        if (isPlain) throw error;
+      },
+    );
+    return isPlain ? derived : result;
+  }
+
+  /**
+   * @param {Function} callback
+   * @param {Context} context
+   */
+  #wrap(callback, context) {
+    const tracing = this;
+    /** @type {(this: unknown, error: unknown, result: unknown) => unknown} */
+    return function tracedCallback(error, result) {
+      if (error) tracing.#fail(context, error);
+      else context.result = result;
+      return runBetween(tracing.#asyncStart, tracing.#asyncEnd, context, callback, this, arguments);
+    };
+  }
+}
+
+/** @param {unknown} nameOrChannels */
+const tracingChannel = (nameOrChannels) => new TracingChannel(nameOrChannels);
+
+module.exports = { tracingChannel };
