@@ -17,6 +17,11 @@ class Key {
     /** Whether C still wants to hear of new frames with this key: see src/store/keys.h. */
     this.watched = index > 0;
   }
+
+  /** @type {(context: Context, value: unknown) => Context} */
+  addTo(context, value) {
+    return withEntry(context, this, value);
+  }
 }
 
 /** Holds the request's record in a frame, and names our entry in a Map. */
@@ -64,22 +69,27 @@ class MixedContext extends Map {
 /** @typedef {Frame | Map<unknown, any> | undefined} Context */
 
 /**
+ * V8 turns this into one comparison, and `instanceof` into a loop.
+ * @param {NonNullable<Context>} context
+ * @returns {context is Frame}
+ */
+const isFrame = (context) => context.constructor === Frame;
+
+/**
  * @param {Context} context
  * @returns {Frame | undefined}
  */
 function frameOf(context) {
-  return context === undefined || context instanceof Frame ? context : context.get(RECORD);
+  return context === undefined || isFrame(context) ? context : context.get(RECORD);
 }
 
 /**
- * @param {Context} context
+ * @param {Map<unknown, unknown>} others
  * @param {Frame | undefined} frame
- * @returns {Context}
  */
-function withFrame(context, frame) {
-  if (context === undefined || context instanceof Frame) return frame;
+function mix(others, frame) {
   const mixed = new MixedContext();
-  for (const entry of context) mixed.set(entry[0], entry[1]);
+  for (const entry of others) mixed.set(entry[0], entry[1]);
   return mixed.set(RECORD, frame);
 }
 
@@ -97,20 +107,30 @@ function find(context, key) {
 }
 
 /**
- * @param {Frame | undefined} node
- * @param {number} path
+ * Copies the path to the key's place. Another key with its index is a disabled or collected
+ * storage's, and gives way.
+ * @param {Frame} root
  * @param {Key} key
  * @param {unknown} value
- * @returns {Frame}
  */
-function insert(node, path, key, value) {
-  if (node === undefined) return new Frame(key, value, undefined, undefined);
-  let { left, right } = node;
-  // Another key with this index is a disabled or collected storage's, and gives way.
-  if (node.key.index === key.index) return new Frame(key, value, left, right);
-  if (path & 1) right = insert(right, path >> 1, key, value);
-  else left = insert(left, path >> 1, key, value);
-  return new Frame(node.key, node.value, left, right);
+function insert(root, key, value) {
+  const { index } = key;
+  if (root.key.index === index) return new Frame(key, value, root.left, root.right);
+  const copy = new Frame(root.key, root.value, root.left, root.right);
+  for (let parent = copy, path = index; ; path >>= 1) {
+    const old = path & 1 ? parent.right : parent.left;
+    const isPlace = old === undefined || old.key.index === index;
+    const node = new Frame(
+      isPlace ? key : old.key,
+      isPlace ? value : old.value,
+      old?.left,
+      old?.right,
+    );
+    if (path & 1) parent.right = node;
+    else parent.left = node;
+    if (isPlace) return copy;
+    parent = node;
+  }
 }
 
 /**
@@ -138,12 +158,10 @@ function remove(node, path, key) {
  * @returns {Context}
  */
 function withEntry(context, key, value) {
-  // V8 does not inline a recursive function, so the usual cases are answered here.
-  if (context === undefined) return new Frame(key, value, undefined, undefined);
-  if (context instanceof Frame && context.key === key) {
-    return new Frame(key, value, context.left, context.right);
-  }
-  return withFrame(context, insert(frameOf(context), key.index, key, value));
+  const root = frameOf(context);
+  const frame =
+    root === undefined ? new Frame(key, value, undefined, undefined) : insert(root, key, value);
+  return root === context ? frame : mix(/** @type {Map<unknown, unknown>} */ (context), frame);
 }
 
 /**
@@ -156,8 +174,9 @@ function withEntry(context, key, value) {
 function withEntryFrom(context, key, source) {
   const entry = find(source, key);
   if (entry !== undefined) return withEntry(context, key, entry.value);
-  if (find(context, key) === undefined) return context;
-  return withFrame(context, remove(/** @type {Frame} */ (frameOf(context)), key.index, key));
+  if (context === undefined || find(context, key) === undefined) return context;
+  const frame = remove(/** @type {Frame} */ (frameOf(context)), key.index, key);
+  return isFrame(context) ? frame : mix(context, frame);
 }
 
 module.exports = { Key, RECORD, find, withEntry, withEntryFrom };

@@ -4,7 +4,7 @@
 
 const native = require('../native');
 const { RECORD, find, withEntry } = require('./frame');
-const { getSlot, cell } = require('./slot');
+const { getSlot, cellCarrier } = require('./slot');
 
 /** @typedef {import('./frame').Context} Context */
 
@@ -25,7 +25,8 @@ let warned = false;
  * @returns {() => void}
  */
 function watchRecords() {
-  native.records.locate(RECORD, cell);
+  native.records.locate(RECORD, cellCarrier?.cell);
+  cellCarrier?.followCallbacks();
   let watching = 1;
   watchers.count++;
   return () => {

@@ -2,11 +2,13 @@
 
 const { checkFunction, checkObject, invalidType } = require('../errors');
 const native = require('../native');
-const { startCarrying, enteredForGood } = require('./carrying');
 const { Key, RECORD, find, withEntry, withEntryFrom } = require('./frame');
 const { watchers, withRecordFor } = require('./records');
 const { AsyncResource, snapshot } = require('./resource');
-const { getSlot, setSlot, cell } = require('./slot');
+const { getSlot, setSlot, startCarrying, enteredForGood, cellCarrier } = require('./slot');
+
+const cell = cellCarrier?.cell;
+const refreshCell = /** @type {() => void} */ (cellCarrier?.refresh);
 
 /** @typedef {import('./frame').Context} Context */
 
@@ -48,7 +50,12 @@ class AsyncLocalStorage {
   }
 
   getStore() {
-    const entry = find(getSlot(), this.#key);
+    const key = this.#key;
+    if (cell !== undefined) {
+      refreshCell();
+      if (cell.key === key) return cell.value;
+    }
+    const entry = find(cell === undefined ? getSlot() : cell.context, key);
     return entry === undefined ? this.#defaultValue : entry.value;
   }
 
@@ -59,6 +66,9 @@ class AsyncLocalStorage {
    */
   run(store, callback, ...args) {
     if (typeof callback !== 'function') throw invalidType('callback', 'a function', callback);
+    if (cell !== undefined && this.#toLabel === null) {
+      return this.#runParked(cell, store, callback, ...args);
+    }
     const outer = getSlot();
     const inner = this.#derive(outer, store);
     setSlot(inner);
@@ -89,8 +99,7 @@ class AsyncLocalStorage {
   /** @param {unknown} store */
   withScope(store) {
     const outer = getSlot();
-    const inner = this.#derive(outer, store);
-    setSlot(inner);
+    setSlot(this.#derive(outer, store));
     enteredForGood();
     return new RunScope(() => this.#restore(getSlot(), outer));
   }
@@ -101,7 +110,10 @@ class AsyncLocalStorage {
     // No frame has the new key, so pending work finds nothing.
     this.#key = new Key(key.index);
     native.keys.disable(key.index);
-    setSlot(withEntryFrom(getSlot(), key, undefined));
+    const context = getSlot();
+    if (find(context, key) === undefined) return;
+    setSlot(withEntryFrom(context, key, undefined));
+    enteredForGood();
   }
 
   /**
@@ -114,6 +126,33 @@ class AsyncLocalStorage {
       context = withRecordFor(context, this.#toLabel, store);
     }
     return withEntry(context, this.#key, store);
+  }
+
+  /**
+   * Putting a new frame in the cell would cost as much as the rest of run(), so the entry waits
+   * beside the context until something captures it.
+   * @param {NonNullable<typeof cell>} cell
+   * @param {unknown} store
+   * @param {(...args: any[]) => any} callback
+   * @param {unknown[]} args
+   */
+  #runParked(cell, store, callback, ...args) {
+    if (this.#key === UNUSED) this.#takeKey();
+    refreshCell();
+    if (cell.key !== null && cell.key !== this.#key) getSlot();
+    const { context, key, value, entries } = cell;
+    cell.key = this.#key;
+    cell.value = store;
+    try {
+      return Reflect.apply(callback, null, args);
+    } finally {
+      refreshCell();
+      const left = cell.entries === entries ? undefined : getSlot();
+      if (cell.context !== context) cell.context = context;
+      cell.key = key;
+      cell.value = value;
+      if (cell.entries !== entries) this.#restore(left, getSlot());
+    }
   }
 
   #takeKey() {

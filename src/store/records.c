@@ -44,7 +44,7 @@ static napi_status read_current(actx_records* records, uint32_t* id) {
     frame = actx_engine_slot(engine);
   } else {
     ACTX_TRY(napi_get_reference_value(env, records->cell, &frame));
-    frame = actx_engine_peek(engine, frame, "frame");
+    frame = actx_engine_peek(engine, frame, "context");
   }
   napi_value in_map = actx_engine_peek_map(engine, frame, key);
   if (in_map != NULL) frame = in_map;

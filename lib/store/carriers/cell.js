@@ -1,0 +1,223 @@
+'use strict';
+// The slot and carrier for Node 20, where V8's slot skips thenables and leaks between microtasks.
+//
+// Resources and promises are stamped with the context they are made in. The slot is a *cell* that is
+// good for one async id, and is filled from the running resource's stamp when the id has changed.
+// So most programs need no `before` or `after` from the feed, which cost more than all else here.
+
+const builtin = require('../../builtin').asyncHooks;
+const native = require('../../native');
+
+const { executionAsyncId } = builtin;
+/** @type {() => any} */
+const runningResource = builtin.executionAsyncResource;
+
+/** @typedef {{ addTo(context: any, value: unknown): unknown }} Key */
+
+const NONE = -0.5;
+const kContext = Symbol('actx.context');
+const kIsMicrotask = Symbol('actx.isMicrotask');
+
+const cell = {
+  id: NONE,
+  /** @type {any} src/store/records.c reads this by name. */
+  context: undefined,
+  /** @type {unknown} What `context` began as. While they agree, the cell is cheap to forget. */
+  stamp: undefined,
+  /** @type {Key | null} With `value`, an entry that is not in `context` until that is captured. */
+  key: null,
+  /** @type {unknown} */
+  value: undefined,
+  /** Counts the times that the slot was set with nothing to set it back. */
+  entries: 0,
+};
+
+/** @type {{ id: number, context: unknown, stamp: unknown }[]} Changed cells of outer callbacks. */
+const suspended = [];
+/** @type {unknown[]} What the slot held before each promise job in progress. */
+const outsideJobs = [];
+const flags = { started: false, followsCallbacks: false, clearPending: false };
+/** @type {unknown} The context of a queueMicrotask() callback that has only just ended. */
+let microtaskContext;
+
+/** @type {(id: number, context: unknown, stamp: unknown) => void} */
+function fill(id, context, stamp) {
+  cell.id = id;
+  cell.context = context;
+  cell.stamp = stamp;
+}
+
+function unpark() {
+  cell.context = /** @type {Key} */ (cell.key).addTo(cell.context, cell.value);
+  cell.key = null;
+  cell.value = undefined;
+}
+
+/**
+ * @param {number} id of a callback that has just begun
+ * @param {boolean} isBefore whether an `after` will follow
+ */
+function begin(id, isBefore) {
+  if (cell.key !== null) unpark();
+  // An interrupt can read the cell but not refresh it, so `after` must find even an unchanged one.
+  if (cell.context !== cell.stamp || (isBefore && cell.context !== undefined)) {
+    suspended.push({ id: cell.id, context: cell.context, stamp: cell.stamp });
+  }
+  const stamp = runningResource()[kContext];
+  fill(id, stamp, stamp);
+}
+
+/** @param {number} id */
+const suspendedAt = (id) =>
+  suspended.length === 0 ? -1 : suspended.findLastIndex((outer) => outer.id === id);
+
+/** @param {number} id of the callback that is running, which is not the cell's */
+function switchTo(id) {
+  const index = suspendedAt(id);
+  if (index === -1) return begin(id, false);
+  const [{ context, stamp }] = suspended.splice(index);
+  fill(id, context, stamp);
+}
+
+/** Call before using the cell's fields. */
+function refresh() {
+  const id = executionAsyncId();
+  if (id !== cell.id) switchTo(id);
+}
+
+function getSlot() {
+  refresh();
+  if (cell.key !== null) unpark();
+  return cell.context;
+}
+
+/** @param {unknown} context replaces what getSlot() has just returned */
+function setSlot(context) {
+  cell.context = context;
+}
+
+/** @type {(resource: any) => unknown} */
+const stampOf = (resource) => resource[kContext];
+/** @type {(resource: any, context: unknown) => void} */
+const stamp = (resource, context) => void (resource[kContext] = context);
+
+/** @type {(id: number, type: string, triggerId: number, resource: any) => void} */
+function init(_id, type, _triggerId, resource) {
+  resource[kContext] = getSlot();
+  // Only these can be entered from inside themselves, which the id would not show.
+  if (type !== 'TickObject' && type !== 'PROMISE' && resource instanceof builtin.AsyncResource) {
+    followCallbacks();
+    if (type === 'Microtask') watchMicrotask(resource);
+  }
+}
+
+/** From now on, the cell is set and cleared around every callback. */
+function followCallbacks() {
+  if (flags.followsCallbacks) return;
+  flags.followsCallbacks = true;
+  const { requests, keepForRestOfMessage } = require('./http-parser');
+  require('../feed').feed.listen('store', {
+    init,
+    before(id) {
+      begin(id, true);
+      // If this callback is also running further out, make sure that the two are told apart.
+      if (suspendedAt(id) !== -1) cell.stamp = suspended;
+    },
+    after(id) {
+      // Node's promise hooks, switched on inside a job, end a callback that they never began.
+      if (id !== executionAsyncId()) return;
+      const context = getSlot();
+      if (cell.entries > 0 && requests.keepContext) keepForRestOfMessage(context, stampOf, stamp);
+      if (flags.clearPending) {
+        microtaskContext = runningResource()[kIsMicrotask] ? context : undefined;
+      }
+      fill(NONE, undefined, undefined);
+      if (suspended.length > 0) {
+        const { id, context, stamp } = /** @type {(typeof suspended)[0]} */ (suspended.pop());
+        fill(id, context, stamp);
+      }
+    },
+  });
+}
+
+function clearCell() {
+  flags.clearPending = false;
+  microtaskContext = undefined;
+  if (executionAsyncId() !== 0) return;
+  suspended.length = outsideJobs.length = 0;
+  fill(NONE, undefined, undefined);
+}
+
+/** No `after` follows the main script, or the other callbacks that have no resource. */
+function clearAfterThisCallback() {
+  if (flags.clearPending) return;
+  flags.clearPending = true;
+  native.slot.afterMicrotasks(clearCell);
+}
+
+function enteredForGood() {
+  cell.entries++;
+  followCallbacks();
+  clearAfterThisCallback();
+}
+
+/**
+ * Node leaves a microtask's scope before it reports what the microtask threw.
+ * @param {any} resource
+ */
+function watchMicrotask(resource) {
+  resource[kIsMicrotask] = true;
+  if (!process.listeners('uncaughtExceptionMonitor').includes(reenterMicrotask)) {
+    process.prependListener('uncaughtExceptionMonitor', reenterMicrotask);
+  }
+  clearAfterThisCallback();
+}
+
+/** @type {(error: unknown, origin: string) => void} */
+function reenterMicrotask(_error, origin) {
+  if (microtaskContext === undefined || origin !== 'uncaughtException') return;
+  if (executionAsyncId() === 0) fill(0, microtaskContext, microtaskContext);
+}
+
+const promiseListener = {
+  /** @param {any} promise has a job if it came from then() or an await, or is given a thenable */
+  init(promise) {
+    promise[kContext] = getSlot();
+  },
+  /** @param {any} promise */
+  before(promise) {
+    outsideJobs.push(getSlot());
+    cell.context = promise[kContext];
+  },
+  after() {
+    refresh();
+    cell.context = outsideJobs.pop();
+  },
+};
+
+function startCarrying() {
+  if (flags.started) return;
+  flags.started = true;
+  const { feed, promiseFeed, nodePromises } = require('../feed');
+  if (!flags.followsCallbacks) feed.listen('store', { init });
+  if (!nodePromises.inFeed) promiseFeed.listen('store', promiseListener);
+  nodePromises.onEnterFeed = () => {
+    promiseFeed.listen('store', undefined);
+    clearAfterThisCallback();
+  };
+  require('./rejections').carryIntoRejectionListeners(getSlot, (context, id) => {
+    // Node is about to enter this id, which may have a stamp of its own.
+    fill(id, context, undefined);
+    clearAfterThisCallback();
+  });
+}
+
+module.exports = {
+  cell,
+  refresh,
+  getSlot,
+  setSlot,
+  startCarrying,
+  enteredForGood,
+  followCallbacks,
+};
