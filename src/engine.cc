@@ -27,6 +27,9 @@ static_assert(sizeof(v8::Local<v8::Value>) == sizeof(void*), "a napi_value is a 
 // V8's rejection callback takes no data, and a thread has one isolate.
 thread_local actx_engine* rejection_engine = nullptr;
 
+// Nor do its callbacks around calls.
+thread_local actx_call_listener* call_listeners = nullptr;
+
 template <typename T = v8::Value>
 v8::Local<T> ToLocal(napi_value value) {
   v8::Local<T> local;
@@ -79,6 +82,20 @@ void OnRejection(v8::PromiseRejectMessage message) {
 void OnCollected(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* data) {
   auto* listener = static_cast<actx_gc_listener*>(data);
   listener->on_gc(listener, type == v8::kGCTypeMarkSweepCompact);
+}
+
+void OnCallEntered(v8::Isolate*) {
+  for (auto* each = call_listeners; each != nullptr; each = each->next) each->on_enter(each);
+}
+
+void OnCallCompleted(v8::Isolate*) {
+  for (auto* each = call_listeners; each != nullptr; each = each->next) each->on_return(each);
+}
+
+void OnCheckpoint(v8::Isolate*, void*) {
+  for (auto* each = call_listeners; each != nullptr; each = each->next) {
+    each->on_microtasks_done(each);
+  }
 }
 
 template <size_t kSize>
@@ -174,6 +191,25 @@ void actx_engine_add_gc_listener(actx_engine* engine, actx_gc_listener* listener
 
 void actx_engine_remove_gc_listener(actx_engine* engine, actx_gc_listener* listener) {
   engine->isolate->RemoveGCEpilogueCallback(OnCollected, listener);
+}
+
+void actx_engine_add_call_listener(actx_engine* engine, actx_call_listener* listener) {
+  listener->next = call_listeners;
+  call_listeners = listener;
+  // V8 ignores a callback that it already has.
+  engine->isolate->AddBeforeCallEnteredCallback(OnCallEntered);
+  engine->isolate->AddCallCompletedCallback(OnCallCompleted);
+  Microtasks(engine)->AddMicrotasksCompletedCallback(OnCheckpoint, nullptr);
+}
+
+void actx_engine_remove_call_listener(actx_engine* engine, actx_call_listener* listener) {
+  actx_call_listener** link = &call_listeners;
+  while (*link != listener) link = &(*link)->next;
+  *link = listener->next;
+  if (call_listeners != nullptr) return;
+  engine->isolate->RemoveBeforeCallEnteredCallback(OnCallEntered);
+  engine->isolate->RemoveCallCompletedCallback(OnCallCompleted);
+  Microtasks(engine)->RemoveMicrotasksCompletedCallback(OnCheckpoint, nullptr);
 }
 
 void actx_engine_interrupt(actx_engine* engine, actx_engine_cb callback, void* data) {

@@ -59,6 +59,21 @@ typedef struct actx_gc_listener {
 void actx_engine_add_gc_listener(actx_engine* engine, actx_gc_listener* listener);
 void actx_engine_remove_gc_listener(actx_engine* engine, actx_gc_listener* listener);
 
+// --- Entering and leaving JavaScript ---
+
+// None of these may run JavaScript, or add or remove a listener.
+typedef struct actx_call_listener {
+  // Native code is about to call JavaScript, at any depth.
+  void (*on_enter)(struct actx_call_listener* listener);
+  // The outermost such call has returned.
+  void (*on_return)(struct actx_call_listener* listener);
+  void (*on_microtasks_done)(struct actx_call_listener* listener);
+  struct actx_call_listener* next;
+} actx_call_listener;
+
+void actx_engine_add_call_listener(actx_engine* engine, actx_call_listener* listener);
+void actx_engine_remove_call_listener(actx_engine* engine, actx_call_listener* listener);
+
 // --- Interrupts, and what may be read inside one ---
 
 // Any thread, while the engine is not stopped. Runs `callback` once on the JavaScript thread:
