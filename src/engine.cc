@@ -98,6 +98,36 @@ void OnCheckpoint(v8::Isolate*, void*) {
   }
 }
 
+void ThrowCoded(v8::Isolate* isolate, v8::Local<v8::Value> error, v8::Local<v8::String> code) {
+  v8::Local<v8::String> key = v8::String::NewFromUtf8Literal(isolate, "code");
+  if (error.As<v8::Object>()
+          ->CreateDataProperty(isolate->GetCurrentContext(), key, code)
+          .IsJust()) {
+    isolate->ThrowException(error);
+  }
+}
+
+void CallFast(const v8::FunctionCallbackInfo<v8::Value>& info) {
+  v8::Isolate* isolate = info.GetIsolate();
+  if (!info[0]->IsObject() || !info[1]->IsNumber()) {
+    auto message = v8::String::NewFromUtf8Literal(isolate, "Expected an object and a number");
+    ThrowCoded(isolate, v8::Exception::TypeError(message),
+               v8::String::NewFromUtf8Literal(isolate, "ERR_INVALID_ARG_TYPE"));
+    return;
+  }
+#if V8_MAJOR_VERSION >= 14
+  void* data = info.Data().As<v8::External>()->Value(v8::kExternalPointerTypeTagDefault);
+#else
+  void* data = info.Data().As<v8::External>()->Value();
+#endif
+  auto* callback = static_cast<actx_fast_callback*>(data);
+  if (!callback->run(callback, ToNapi(info[0]), info[1].As<v8::Number>()->Value())) {
+    auto message = v8::String::NewFromUtf8Literal(isolate, "actx could not allocate memory");
+    ThrowCoded(isolate, v8::Exception::Error(message),
+               v8::String::NewFromUtf8Literal(isolate, "ERR_MEMORY_ALLOCATION_FAILED"));
+  }
+}
+
 template <size_t kSize>
 void CopyText(v8::Isolate* isolate, v8::Local<v8::String> text, char (&out)[kSize]) {
   out[0] = '\0';
@@ -167,6 +197,18 @@ void actx_engine_on_rejection(actx_engine* engine, napi_value function) {
   engine->on_rejection.Reset(engine->isolate, ToLocal<v8::Function>(function));
   rejection_engine = engine;
   engine->isolate->SetPromiseRejectCallback(OnRejection);
+}
+
+napi_value actx_engine_fast_function(actx_engine* engine, actx_fast_callback* callback) {
+#if V8_MAJOR_VERSION >= 14
+  auto data = v8::External::New(engine->isolate, callback, v8::kExternalPointerTypeTagDefault);
+#else
+  auto data = v8::External::New(engine->isolate, callback);
+#endif
+  v8::Local<v8::Function> function;
+  bool made =
+      v8::Function::New(engine->context.Get(engine->isolate), CallFast, data).ToLocal(&function);
+  return made ? ToNapi(function.As<v8::Value>()) : nullptr;
 }
 
 void actx_weak_set(actx_engine* engine, actx_weak* weak, napi_value object) {

@@ -37,6 +37,17 @@ void actx_engine_after_microtasks(actx_engine* engine, napi_value function);
 // Calls `function(promise)` when a promise without a handler is rejected, before Node hears of it.
 void actx_engine_on_rejection(actx_engine* engine, napi_value function);
 
+// --- Calls ---
+
+typedef struct actx_fast_callback {
+  // Returns false when memory runs out.
+  bool (*run)(struct actx_fast_callback* callback, napi_value object, double number);
+} actx_fast_callback;
+
+// Makes a function of (object, number), for a call so frequent that Node-API's way in would be a
+// fifth of its cost. Returns NULL on failure.
+napi_value actx_engine_fast_function(actx_engine* engine, actx_fast_callback* callback);
+
 // --- Weak handles and the collector ---
 
 // V8 writes NULL here when the object dies, so move one only with actx_weak_move().

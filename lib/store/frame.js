@@ -40,7 +40,6 @@ class Frame {
     this.value = value;
     this.left = left;
     this.right = right;
-    if (key.watched && value !== undefined) key.watched = native.keys.watch(key.index, this);
   }
 
   // Node's storages take whatever is in the slot for a Map, and use this much of it.
@@ -106,31 +105,46 @@ function find(context, key) {
   return node;
 }
 
+/** @param {Frame} node is new */
+function watch(node) {
+  const { key } = node;
+  if (key.watched && node.value !== undefined) key.watched = native.keys.watch(key.index, node);
+  return node;
+}
+
+/** @type {(root: Frame, key: Key) => void} */
+function watchPath(root, key) {
+  for (let node = watch(root), path = key.index; node.key !== key; path >>= 1) {
+    node = watch(/** @type {Frame} */ (path & 1 ? node.right : node.left));
+  }
+}
+
 /**
  * Copies the path to the key's place. Another key with its index is a disabled or collected
  * storage's, and gives way.
- * @param {Frame} root
+ * @param {Frame} root holds some other storage's entry
  * @param {Key} key
  * @param {unknown} value
  */
-function insert(root, key, value) {
+function insertBelow(root, key, value) {
   const { index } = key;
-  if (root.key.index === index) return new Frame(key, value, root.left, root.right);
   const copy = new Frame(root.key, root.value, root.left, root.right);
+  // A call into C from inside the loop, however seldom made, would double its cost.
+  let watched = root.key.watched;
   for (let parent = copy, path = index; ; path >>= 1) {
     const old = path & 1 ? parent.right : parent.left;
     const isPlace = old === undefined || old.key.index === index;
-    const node = new Frame(
-      isPlace ? key : old.key,
-      isPlace ? value : old.value,
-      old?.left,
-      old?.right,
-    );
+    const node = isPlace
+      ? new Frame(key, value, old?.left, old?.right)
+      : new Frame(old.key, old.value, old.left, old.right);
     if (path & 1) parent.right = node;
     else parent.left = node;
-    if (isPlace) return copy;
+    if (node.key.watched === true) watched = true;
+    if (isPlace) break;
     parent = node;
   }
+  if (watched === true) watchPath(copy, key);
+  return copy;
 }
 
 /**
@@ -148,7 +162,7 @@ function remove(node, path, key) {
   const removed = kept === node ? key : kept.key;
   if (goesRight) right = remove(/** @type {Frame} */ (right), path >> 1, removed);
   else left = remove(/** @type {Frame} */ (left), path >> 1, removed);
-  return new Frame(kept.key, kept.value, left, right);
+  return watch(new Frame(kept.key, kept.value, left, right));
 }
 
 /**
@@ -159,8 +173,13 @@ function remove(node, path, key) {
  */
 function withEntry(context, key, value) {
   const root = frameOf(context);
-  const frame =
-    root === undefined ? new Frame(key, value, undefined, undefined) : insert(root, key, value);
+  let frame;
+  if (root === undefined || root.key.index === key.index) {
+    frame = new Frame(key, value, root?.left, root?.right);
+    if (key.watched === true) watch(frame);
+  } else {
+    frame = insertBelow(root, key, value);
+  }
   return root === context ? frame : mix(/** @type {Map<unknown, unknown>} */ (context), frame);
 }
 

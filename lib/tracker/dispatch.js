@@ -36,6 +36,9 @@ const state = {
   settling: undefined,
 };
 
+/** @type {(promise: object, id: number) => void} */
+const watchPromise = native.destroy.start(deliverCollected);
+
 const isJobFromNode = () => nodePromises.inFeed && isPromise(nodeResource());
 
 /** @type {Required<Omit<import('./hook').Callbacks, 'promiseResolve'>>} */
@@ -63,7 +66,7 @@ const onPromise = {
     try {
       const id = idOfNew(promise, parent);
       emitInit(forPromises.init, id, 'PROMISE', promise[kTriggerId], promise);
-      if (forPromises.destroy.length > 0) native.destroy.watch(promise, id);
+      if (forPromises.destroy.length > 0) watchPromise(promise, id);
     } catch {
       // See above.
     }
@@ -124,7 +127,6 @@ function listenToPromises() {
 
   process.off('beforeExit', deliverCollected);
   if (destroy.length === 0) return;
-  native.destroy.start(deliverCollected);
   process.prependListener('beforeExit', deliverCollected);
 }
 

@@ -45,7 +45,7 @@ function isInJob() {
 
 function executionAsyncId() {
   const id = nodeAsyncId();
-  return id === job.nodeId ? job.id : id;
+  return isInJob() && id === job.nodeId ? job.id : id;
 }
 
 /** @returns {object} */
@@ -65,7 +65,7 @@ function triggerAsyncId() {
  * @param {number} triggerId as Node gave it
  */
 function correctTrigger(resource, triggerId) {
-  if (triggerId !== job.nodeId || triggerId !== nodeAsyncId()) return triggerId;
+  if (!isInJob() || triggerId !== job.nodeId || triggerId !== nodeAsyncId()) return triggerId;
   job.hasTriggered = true;
   return (resource[kTriggerId] = job.id);
 }

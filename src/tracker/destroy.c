@@ -13,6 +13,7 @@ enum { URGENT_LENGTH = 16384 };
 typedef struct {
   actx_part part;
   actx_reaper reaper;
+  actx_fast_callback callback;
   napi_ref deliver;
   // Has room for every watched promise, so that a sweep never allocates and no id is lost.
   double* queue;
@@ -28,37 +29,38 @@ static void on_dead(actx_reaper* reaper, double id) {
 
 static void on_swept(actx_reaper* reaper) {
   destroy_watch* watch = ACTX_CONTAINER_OF(reaper, destroy_watch, reaper);
-  if (watch->length == 0 || watch->deliver == NULL) return;
+  if (watch->length == 0) return;
   // Fails only while the thread stops.
   (void)actx_call_from_loop(reaper->thread->env, watch->deliver, 0, NULL);
 }
 
-// start(deliver): `deliver()` is called whenever there are ids to take().
+static bool watch_promise(actx_fast_callback* callback, napi_value promise, double id) {
+  destroy_watch* watch = ACTX_CONTAINER_OF(callback, destroy_watch, callback);
+  size_t needed = watch->length + watch->reaper.count + 1;
+  if (needed > watch->capacity) {
+    double* queue = actx_array_reserve(watch->queue, &watch->capacity, needed, sizeof(*queue));
+    if (queue == NULL) return false;
+    watch->queue = queue;
+  }
+  if (!actx_reaper_watch(&watch->reaper, promise, id)) return false;
+
+  actx_thread* thread = watch->part.thread;
+  napi_value deliver;
+  if (watch->length >= URGENT_LENGTH && !watch->microtask_pending &&
+      napi_get_reference_value(thread->env, watch->deliver, &deliver) == napi_ok) {
+    actx_engine_enqueue_microtask(thread->engine, deliver);
+    watch->microtask_pending = true;
+  }
+  return true;
+}
+
+// start(deliver) -> watch(promise, id): `deliver()` is called whenever there are ids to take().
 static napi_status start(actx_call* call) {
   destroy_watch* watch = call->state;
   ACTX_TRY(actx_expect(call->env, call->args[0], napi_function));
-  return actx_set_reference(call->env, &watch->deliver, call->args[0]);
-}
-
-// watch(promise, id)
-static napi_status watch_promise(actx_call* call) {
-  destroy_watch* watch = call->state;
-  double id;
-  ACTX_TRY(actx_expect(call->env, call->args[0], napi_object));
-  ACTX_TRY(napi_get_value_double(call->env, call->args[1], &id));
-  size_t needed = watch->length + watch->reaper.count + 1;
-  double* queue = actx_array_reserve(watch->queue, &watch->capacity, needed, sizeof(*queue));
-  if (queue == NULL) return actx_throw_no_memory(call->env);
-  watch->queue = queue;
-  if (!actx_reaper_watch(&watch->reaper, call->args[0], id)) return actx_throw_no_memory(call->env);
-
-  if (watch->length >= URGENT_LENGTH && !watch->microtask_pending && watch->deliver != NULL) {
-    napi_value deliver;
-    ACTX_TRY(napi_get_reference_value(call->env, watch->deliver, &deliver));
-    actx_engine_enqueue_microtask(watch->part.thread->engine, deliver);
-    watch->microtask_pending = true;
-  }
-  return napi_ok;
+  ACTX_TRY(actx_set_reference(call->env, &watch->deliver, call->args[0]));
+  call->result = actx_engine_fast_function(watch->part.thread->engine, &watch->callback);
+  return call->result == NULL ? napi_generic_failure : napi_ok;
 }
 
 // take() -> ArrayBuffer of doubles: empties the queue.
@@ -82,9 +84,10 @@ static void stop_part(actx_part* part) {
 }
 
 napi_status actx_destroy_init(actx_thread* thread, napi_value exports) {
-  static const actx_method methods[] = {{"start", start}, {"watch", watch_promise}, {"take", take}};
+  static const actx_method methods[] = {{"start", start}, {"take", take}};
   destroy_watch* watch = actx_thread_add_part(thread, sizeof(*watch), stop_part, NULL);
   if (watch == NULL) return actx_throw_no_memory(thread->env);
+  watch->callback.run = watch_promise;
   actx_reaper_init(&watch->reaper, thread, on_dead, on_swept);
   return actx_export(&watch->part, exports, "destroy", methods, ACTX_COUNT(methods));
 }
