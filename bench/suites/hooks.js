@@ -48,7 +48,11 @@ module.exports = [
     name: 'await with destroy too, delivered',
     target: faster(3),
     flags: ['--expose-gc'],
-    measure: (api) => withHooks([...LIFECYCLE, 'destroy'], awaitsUntilDestroyed)(api)(),
+    async measure(api) {
+      const loop = withHooks([...LIFECYCLE, 'destroy'], awaitsUntilDestroyed)(api);
+      await loop();
+      return loop();
+    },
   },
   {
     name: 'await with 4 hooks',

@@ -1,0 +1,2 @@
+'use strict';
+// The program that start-up times are taken with.
