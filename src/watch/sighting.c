@@ -1,0 +1,45 @@
+#include "watch/sighting.h"
+
+#include <string.h>
+
+#include "store/records.h"
+
+enum { FRAMES_MAX = 64 };
+
+static bool runs_tick_queue(const actx_stack_frame* frame) {
+  return strcmp(frame->function, "processTicksAndRejections") == 0 &&
+         strncmp(frame->file, "node:", strlen("node:")) == 0;
+}
+
+static void add_frame(const actx_stack_frame* frame, void* data) {
+  actx_sighting* sighting = data;
+  actx_text* stack = &sighting->stack;
+  bool innermost = stack->length == 0;
+  sighting->in_tick_queue |= runs_tick_queue(frame);
+
+  actx_text_add(stack, innermost ? "{\"function\":" : ",{\"function\":");
+  actx_text_add_quoted(stack, frame->function, strlen(frame->function));
+  actx_text_add(stack, ",\"file\":");
+  actx_text_add_quoted(stack, frame->file, strlen(frame->file));
+  if (innermost) actx_text_add_text(&sighting->place, stack);
+  actx_text_add(stack, ",\"line\":");
+  actx_text_add_integer(stack, frame->line < 0 ? 0 : (uint64_t)frame->line);
+  actx_text_add(stack, ",\"column\":");
+  actx_text_add_integer(stack, frame->column < 0 ? 0 : (uint64_t)frame->column);
+  actx_text_add(stack, "}");
+}
+
+void actx_sighting_send(actx_thread* thread, actx_watchdog* watchdog) {
+  actx_sighting sighting = {0};
+  if (actx_watchdog_wants_stack(watchdog)) {
+    actx_engine_walk_stack(thread->engine, FRAMES_MAX, add_frame, &sighting);
+  }
+  const actx_record* record = actx_record_get(thread, actx_record_current(thread));
+  if (record != NULL) {
+    sighting.label = record->label;
+    sighting.label_length = record->length;
+  }
+  actx_watchdog_answer(watchdog, &sighting);
+  actx_text_clear(&sighting.stack);
+  actx_text_clear(&sighting.place);
+}
