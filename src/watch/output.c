@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
@@ -19,16 +20,18 @@ int actx_output_open(actx_output* output, int descriptor) {
   if ((fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_RDONLY) return UV_EBADF;
   int duplicate = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   if (duplicate < 0) return uv_translate_sys_error(errno);
-  *output = (actx_output){.descriptor = duplicate, .is_file = S_ISREG(status.st_mode)};
+  *output = (actx_output){.descriptor = duplicate, .mode = status.st_mode};
   return 0;
 }
 
-// A pipe that polls as writable takes PIPE_BUF bytes without blocking, and keeps them together.
-static size_t next_piece(const actx_output* output, const char* bytes, size_t length) {
-  if (output->is_file || length <= PIPE_BUF) return length;
-  size_t piece = PIPE_BUF;
-  while (piece > 0 && bytes[piece - 1] != '\n') piece--;
-  return piece == 0 ? PIPE_BUF : piece;
+// Writes a line in one call where that cannot block, so that other writers' lines stay out of it.
+static ssize_t write_some(const actx_output* output, const char* bytes, size_t length) {
+  const char* newline = memchr(bytes, '\n', length);
+  if (newline != NULL) length = (size_t)(newline - bytes) + 1;
+  if (S_ISSOCK(output->mode)) return send(output->descriptor, bytes, length, MSG_DONTWAIT);
+  // A pipe that polls as writable has room for this much.
+  if (!S_ISREG(output->mode) && length > PIPE_BUF) length = PIPE_BUF;
+  return write(output->descriptor, bytes, length);
 }
 
 static size_t write_until(actx_output* output, const char* bytes, size_t length,
@@ -37,8 +40,7 @@ static size_t write_until(actx_output* output, const char* bytes, size_t length,
   for (uint64_t now = uv_hrtime(); written < length && now < deadline; now = uv_hrtime()) {
     struct pollfd writable = {.fd = output->descriptor, .events = POLLOUT};
     if (poll(&writable, 1, (int)((deadline - now) / 1000000) + 1) <= 0) continue;
-    const char* rest = bytes + written;
-    ssize_t count = write(output->descriptor, rest, next_piece(output, rest, length - written));
+    ssize_t count = write_some(output, bytes + written, length - written);
     if (count < 0 && errno != EAGAIN && errno != EINTR) break;
     if (count <= 0) continue;
     written += (size_t)count;

@@ -3,11 +3,13 @@
 #ifndef ACTX_WATCH_OUTPUT_H
 #define ACTX_WATCH_OUTPUT_H
 
+#include <sys/types.h>
+
 #include "watch/text.h"
 
 typedef struct {
   int descriptor;
-  bool is_file;
+  mode_t mode;
   bool mid_line;  // The last write was given up part of the way through a line.
 } actx_output;
 
