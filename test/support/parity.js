@@ -23,22 +23,24 @@ const titles = new Set();
 function declare(title, expected, outcomeOf) {
   assert(!titles.has(title), `Two parity tests are called "${title}"`);
   titles.add(title);
-  const listed = differences
-    .filter((entry) => Object.hasOwn(entry.tests, title) && entry.applies(mode))
-    .map((entry) => entry.tests[title]);
-
-  it(`${title} [actx]`, async () => {
-    assert.deepStrictEqual(await outcomeOf('actx'), expected);
-  });
-  it(`${title} [built-in${listed.length > 0 ? ', which differs' : ''}]`, async () => {
+  const listed = differences.filter(
+    (entry) => Object.hasOwn(entry.tests, title) && entry.applies(mode),
+  );
+  const check = async (subject, entries) => {
     let gives = expected;
-    for (const next of listed) {
-      if (!(gives instanceof RegExp)) gives = typeof next === 'function' ? next(gives, mode) : next;
+    for (const { tests } of entries) {
+      if (gives instanceof RegExp) break;
+      gives = typeof tests[title] === 'function' ? tests[title](gives, mode) : tests[title];
     }
-    if (gives instanceof RegExp) return assert.rejects(outcomeOf('builtin'), gives);
-    if (listed.length > 0) assert.notDeepStrictEqual(gives, expected, 'That is no difference');
-    assert.deepStrictEqual(await outcomeOf('builtin'), gives);
-  });
+    if (gives instanceof RegExp) return assert.rejects(outcomeOf(subject), gives);
+    if (entries.length > 0) assert.notDeepStrictEqual(gives, expected, 'That is no difference');
+    assert.deepStrictEqual(await outcomeOf(subject), gives);
+  };
+  const shared = listed.filter((entry) => entry.actxToo?.applies(mode));
+  const note = (entries) => (entries.length > 0 ? ', which differs' : '');
+
+  it(`${title} [actx${note(shared)}]`, () => check('actx', shared));
+  it(`${title} [built-in${note(listed)}]`, () => check('builtin', listed));
 }
 
 /** Starts `run(subject)` for both subjects at once, when either's outcome is first asked for. */
@@ -69,17 +71,20 @@ function parityOf(title, run, expected) {
 }
 
 /** Runs in the child. */
-async function runInTurn(api, sources) {
+async function runInTurn(api, sources, jobs) {
+  const compile = (source) => new Function('require', 'assert', `'use strict'; return ${source}`);
+  const bodies = sources.map((source) => compile(source)(require, assert));
   const outcomes = [];
-  for (const source of sources) {
-    const body = new Function('require', 'assert', `'use strict'; return ${source}`)(
-      require,
-      assert,
-    );
-    // Each starts in a callback of its own, made where no body can have entered anything.
-    const start = new Promise((resolve) => setImmediate(() => resolve((async () => body(api))())));
+  let giveUp;
+  process.on('beforeExit', () => giveUp(new Error('The test never finished')));
+  for (const [body, args] of jobs) {
+    const outcome = new Promise((resolve, reject) => {
+      giveUp = reject;
+      // A callback of its own, made where no body can have entered anything.
+      setImmediate(() => (async () => bodies[body](api, ...args))().then(resolve, reject));
+    });
     outcomes.push(
-      await start.then(
+      await outcome.then(
         (value) => ({ value }),
         (error) => ({ error: String(error?.stack ?? error) }),
       ),
@@ -89,17 +94,21 @@ async function runInTurn(api, sources) {
 }
 
 /**
- * Saves processes. `define` gets a function like parity() without options, whose bodies run one
- * after another in one process per subject. They must leave nothing behind that affects the next.
- * @param {(parity: (title: string, body: Function, expected: unknown) => void) => void} define
+ * Saves processes. `define` gets a function like parity(), but without `flags`, whose bodies run
+ * one after another in one process per subject. They must leave nothing that affects the next.
+ * @param {(parity: Function) => void} define
+ * @param {{ flags?: string[] }} [options]
  */
 function inOneProcess(define, options = {}) {
   const sources = [];
+  const jobs = [];
   const outcomesOf = inParallel((subject) =>
-    runProgram(runInTurn, { ...options, subject, args: [sources] }),
+    runProgram(runInTurn, { ...options, subject, args: [sources, jobs] }),
   );
-  define((title, body, expected) => {
-    const index = sources.push(body.toString()) - 1;
+  define((title, body, expected, { args = [] } = {}) => {
+    const source = body.toString();
+    if (!sources.includes(source)) sources.push(source);
+    const index = jobs.push([sources.indexOf(source), args]) - 1;
     declare(title, expected, async (subject) => {
       const { value, error } = (await outcomesOf(subject))[index];
       if (error !== undefined) throw new Error(error);

@@ -19,18 +19,28 @@ function runNode(args, options = {}) {
 }
 
 /**
- * Runs `body(api, ...args)` in a fresh process with `gc()`, and resolves to its result as it stands
- * when the process exits, which must be with code 0. The result must survive a structured clone.
+ * Runs `body(api, ...args)` in a fresh process with `gc()`, however that ends. Resolves to what
+ * runNode() does, with the `lines` that it printed and, if it got that far, its `result`.
  */
-async function runProgram(body, { subject = 'actx', flags = [], args = [] } = {}) {
+async function runToExit(body, { subject = 'actx', flags = [], args = [] } = {}) {
   const host = path.join(__dirname, 'host.js');
   const job = [subject, body.toString(), JSON.stringify(args)];
-  const { code, signal, stdout, stderr } = await runNode(['--expose-gc', ...flags, host, ...job]);
-  const result = /\0result:(.*)\n/.exec(stdout);
-  if (code !== 0 || result === null) {
-    throw new Error(`The program ended with ${signal ?? code}, and no result\n${stdout}${stderr}`);
-  }
-  return v8.deserialize(Buffer.from(result[1], 'base64'));
+  const ended = await runNode(['--expose-gc', ...flags, host, ...job]);
+  const [report, encoded] = /\0result:(.*)\n/.exec(ended.stdout) ?? [''];
+  const lines = ended.stdout.replace(report, '').split('\n').filter(Boolean);
+  if (encoded === undefined) return { ...ended, lines };
+  return { ...ended, lines, result: v8.deserialize(Buffer.from(encoded, 'base64')) };
 }
 
-module.exports = { root, modeFlags, runNode, runProgram };
+/**
+ * Like runToExit(), but resolves to the result as it stands when the process exits, which must be
+ * with code 0. The result must survive a structured clone.
+ */
+async function runProgram(body, options) {
+  const ended = await runToExit(body, options);
+  if (ended.code === 0 && 'result' in ended) return ended.result;
+  const { code, signal, stdout, stderr } = ended;
+  throw new Error(`The program ended with ${signal ?? code}, and no result\n${stdout}${stderr}`);
+}
+
+module.exports = { root, modeFlags, runNode, runToExit, runProgram };

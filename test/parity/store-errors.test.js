@@ -1,0 +1,193 @@
+'use strict';
+// The store in the process's listeners of last resort, and after errors that unwind the stack.
+
+const { inOneProcess, parity, parityOf } = require('../support/parity');
+const { runToExit } = require('../support/program');
+
+/** Throws from each kind of callback in turn, under a store named after it. */
+async function uncaughtIn({ AsyncLocalStorage, AsyncResource }, kinds) {
+  const work = require('../fixtures/work');
+  const storage = new AsyncLocalStorage();
+  const seen = { listener: [], leaked: [] };
+  const throwers = {
+    ...work,
+    'a resource': (fail) => setImmediate(AsyncResource.bind(fail)),
+  };
+  for (const kind of kinds) {
+    await new Promise((resolve) => {
+      process.once('uncaughtException', () => resolve(seen.listener.push(storage.getStore())));
+      storage.run(kind, throwers[kind], () => {
+        throw new Error(kind);
+      });
+    });
+    await require('../fixtures/probes').nextTurn();
+    if (storage.getStore() !== undefined) seen.leaked.push(kind);
+  }
+  return seen;
+}
+
+function rejectUnderMode({ AsyncLocalStorage }, events) {
+  const storage = new AsyncLocalStorage();
+  const print = (where) => require('node:fs').writeSync(1, `${where} ${storage.getStore()}\n`);
+  for (const event of events) process.on(event, () => print(event));
+  setImmediate(print, 'later');
+  storage.run('request', () => Promise.reject(new Error('expected')));
+}
+
+const REJECTION = 'unhandledRejection';
+const EXCEPTION = 'uncaughtException';
+
+/** By mode and listener: the exit code, whether Node warns, and the listeners that are called. */
+const MODES = {
+  throw: { none: [1, false], [REJECTION]: [0, false, REJECTION], [EXCEPTION]: [0, false, EXCEPTION] },
+  strict: { none: [1, false], [REJECTION]: [1, false], both: [0, false, EXCEPTION, REJECTION] },
+  warn: { none: [0, true], [REJECTION]: [0, true, REJECTION] },
+  'warn-with-error-code': { none: [1, true], [REJECTION]: [0, false, REJECTION] },
+  none: { none: [0, false], both: [0, false, REJECTION] },
+};
+
+describe('unhandled rejections', () => {
+  for (const [mode, cases] of Object.entries(MODES)) {
+    for (const [listener, [code, warns, ...called]] of Object.entries(cases)) {
+      const events = { none: [], both: [REJECTION, EXCEPTION] }[listener] ?? [listener];
+      const survives = code === 0 || warns;
+      parityOf(`--unhandled-rejections=${mode}, listening to ${listener}`, async (subject) => {
+        const flags = [`--unhandled-rejections=${mode}`];
+        const ended = await runToExit(rejectUnderMode, { subject, flags, args: [events] });
+        return { code: ended.code, warns: ended.stderr.includes('UnhandledPromiseRejectionWarning'), lines: ended.lines };
+      }, { code, warns, lines: [...called.map((event) => `${event} request`), ...(survives ? ['later undefined'] : [])] });
+    }
+  }
+
+  inOneProcess((parity) => {
+    parity('the listener sees the store of each rejection', async ({ AsyncLocalStorage }) => {
+      const storage = new AsyncLocalStorage();
+      const ways = {
+        direct: () => Promise.reject(),
+        afterAwait: async () => { throw await 0; },
+        chained: () => Promise.reject().then().then(),
+        fromTimer: () => new Promise((_, reject) => setTimeout(reject, 1)),
+        thenable: () => Promise.resolve({ then: (_, reject) => reject() }),
+        vm: () => require('node:vm').runInNewContext('Promise.reject()'),
+      };
+      const promises = Object.entries(ways).map(([name, way]) => storage.run(name, way));
+      promises.splice(1, 0, Promise.reject());
+      const seen = [];
+      await new Promise((resolve) => {
+        let left = promises.length;
+        process.on('unhandledRejection', (_, promise) => {
+          seen[promises.indexOf(promise)] = storage.getStore();
+          storage.enterWith('listener');
+          if (--left === 0) resolve();
+        });
+      });
+      process.removeAllListeners('unhandledRejection');
+      return [...seen, storage.getStore()];
+    }, ['direct', undefined, 'afterAwait', 'chained', 'fromTimer', 'thenable', 'vm', undefined]);
+
+    parity('the listener sees the store of the code that rejected', ({ AsyncLocalStorage }) => {
+      const storage = new AsyncLocalStorage();
+      storage.run('creator', () => new Promise((_, reject) => setImmediate(() => {
+        storage.run('rejecter', reject);
+        storage.run('bystander', () => {});
+      })));
+      return new Promise((resolve) => process.once('unhandledRejection', () => resolve(storage.getStore())));
+    }, 'rejecter');
+
+    parity("work that the listener starts has the rejection's store", ({ AsyncLocalStorage }) => {
+      const storage = new AsyncLocalStorage();
+      const read = () => storage.getStore();
+      storage.run('request', () => Promise.reject());
+      return new Promise((resolve) => process.once('unhandledRejection', () => {
+        resolve(Promise.all([Promise.resolve().then(read), new Promise((r) => setImmediate(() => r(read())))]));
+      }));
+    }, ['request', 'request']);
+
+    parity('a late handler is still reported', async ({ AsyncLocalStorage }) => {
+      const { once } = require('node:events');
+      const promise = new AsyncLocalStorage().run('request', () => Promise.reject());
+      await once(process, 'unhandledRejection');
+      setImmediate(() => promise.catch(() => {}));
+      return (await once(process, 'rejectionHandled'))[0] === promise;
+    }, true);
+
+    parity("looking at a rejected promise leaves the looker's store alone", ({ AsyncLocalStorage }) => {
+      const storage = new AsyncLocalStorage();
+      const promise = storage.run('victim', () => Promise.reject(1));
+      promise.catch(() => {});
+      return storage.run('looker', () => {
+        require('node:util').inspect(promise, { showHidden: true, getters: true });
+        Reflect.ownKeys(promise).forEach((key) => promise[key]);
+        return storage.getStore();
+      });
+    }, 'looker');
+  });
+});
+
+describe('uncaught exceptions', () => {
+  inOneProcess((parity) => {
+    const groups = {
+      'timers and ticks': ['setTimeout()', 'setImmediate()', 'process.nextTick()'],
+      'a microtask': ['queueMicrotask()'],
+      'native callbacks': ['fs.stat()', 'crypto.pbkdf2()', 'zlib.gzip()', 'dns.lookup()'],
+      'a resource': ['a resource'],
+    };
+    for (const [name, kinds] of Object.entries(groups)) {
+      parity(`the listener sees the store of ${name}`, uncaughtIn, { listener: kinds, leaked: [] }, { args: [kinds] });
+    }
+
+    parity('a throw leaves no store behind for the callbacks queued after it', async ({ AsyncLocalStorage }) => {
+      const storage = new AsyncLocalStorage();
+      const seen = [];
+      const enter = () => storage.enterWith('listener');
+      process.on('uncaughtException', enter);
+      for (const schedule of [setTimeout, setImmediate, process.nextTick, queueMicrotask]) {
+        await new Promise((resolve) => {
+          storage.run('thrower', schedule, () => {
+            storage.enterWith('entered');
+            throw new Error('expected');
+          });
+          schedule(() => resolve(seen.push(storage.getStore())));
+        });
+      }
+      process.off('uncaughtException', enter);
+      return seen;
+    }, [undefined, undefined, undefined, undefined]);
+  });
+
+  parityOf("the monitor and 'exit' see the store of a fatal exception", async (subject) => {
+    const { code, lines } = await runToExit(({ AsyncLocalStorage }) => {
+      const storage = new AsyncLocalStorage();
+      const print = () => require('node:fs').writeSync(1, `${storage.getStore()}\n`);
+      process.on('uncaughtExceptionMonitor', print).on('exit', print);
+      storage.run('request', setTimeout, () => JSON.parse('{'));
+    }, { subject });
+    return { code, lines };
+  }, { code: 1, lines: ['request', 'request'] });
+});
+
+describe('a stack overflow', () => {
+  function overflow({ AsyncLocalStorage, createHook }, withHook) {
+    const storage = new AsyncLocalStorage();
+    if (withHook) createHook({ init() {}, destroy() {}, promiseResolve() {} }).enable();
+    const recursions = {
+      promises: () => recursions.promises(Promise.resolve().then()),
+      runs: (depth = 0) => storage.run(depth, recursions.runs, depth + 1),
+      async: () => recursions.async((async () => await 0)().catch(() => {})),
+    };
+    return storage.run('request', async () => {
+      const seen = Object.values(recursions).map((recurse) => {
+        try {
+          return recurse();
+        } catch (error) {
+          return `${error.name} ${storage.getStore()}`;
+        }
+      });
+      await require('../fixtures/probes').nextTurn();
+      return [...seen, storage.getStore()];
+    });
+  }
+  const expected = [...Array(3).fill('RangeError request'), 'request'];
+  parity('can be caught, and leaves the store right', overflow, expected, { args: [false] });
+  parity('can be caught with a hook enabled', overflow, expected, { args: [true] });
+});
