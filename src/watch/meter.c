@@ -4,6 +4,10 @@
 static const uint64_t NATIVE_CALL_NS = 25000000;
 static const char NO_REQUEST[] = "(no request)";
 
+// The scale in share_of_unseen() starts as if it had been 1 for a few samples, and forgets old
+// ones.
+enum { SAMPLES_ASSUMED = 4, SAMPLES_REMEMBERED = 200 };
+
 // Two threads read the clock, and one of them may be a little behind.
 static uint64_t since(uint64_t then, uint64_t now) {
   return now > then ? now - then : 0;
@@ -32,6 +36,21 @@ static void credit(actx_meter* meter, uint64_t time) {
   meter->loop_time_changed = true;
 }
 
+// A stretch shorter than the period is seen only now and then, and stands for those that were not:
+// on average, for the rest of a period. On a crowded CPU the looks come late and fewer are seen, so
+// that is scaled by how the recent estimates compare with the time that really went unseen.
+static uint64_t share_of_unseen(actx_meter* meter, uint64_t length) {
+  uint64_t share = since(length, meter->sample_period);
+  meter->estimated_time += share;
+  if (meter->estimated_time > SAMPLES_REMEMBERED * meter->sample_period) {
+    meter->estimated_time /= 2;
+    meter->unseen_time /= 2;
+  }
+  double prior = (double)(SAMPLES_ASSUMED * meter->sample_period);
+  double scale = ((double)meter->unseen_time + prior) / ((double)meter->estimated_time + prior);
+  return (uint64_t)((double)share * scale);
+}
+
 void actx_meter_begin(actx_meter* meter, uint64_t now) {
   meter->stretch_start = meter->seen_at = now;
   meter->seen_row = NULL;
@@ -46,10 +65,10 @@ void actx_meter_end(actx_meter* meter, uint64_t now) {
     meter->answer_is_stale = true;
     if (meter->seen_row == NULL) meter->seen_row = row_for(meter, NULL, 0);
   }
-  // A stretch shorter than the period is seen only now and then, and stands for those that were
-  // not.
-  if (meter->seen_row != NULL) {
-    credit(meter, since(meter->seen_at, now) + since(length, meter->sample_period));
+  if (meter->seen_row == NULL) {
+    meter->unseen_time += length;
+  } else {
+    credit(meter, since(meter->seen_at, now) + share_of_unseen(meter, length));
   }
 }
 
