@@ -14,7 +14,8 @@ struct actx_engine {
   node::Environment* environment;
   v8::Global<v8::Context> context;
   v8::Global<v8::Function> after_microtasks;
-  v8::Global<v8::Function> on_rejection;
+  v8::Global<v8::Function> on_rejected;
+  v8::Global<v8::Function> on_handled;
   Napi::Env env;
 };
 
@@ -72,11 +73,46 @@ void OnMicrotasksDone(v8::Isolate* isolate, void* data) {
 
 void OnRejection(v8::PromiseRejectMessage message) {
   actx_engine* engine = rejection_engine;
-  if (message.GetEvent() == v8::kPromiseRejectWithNoHandler) {
-    Napi::HandleScope scope(engine->env);
-    CallQuietly(engine, engine->on_rejection.Get(engine->isolate), message.GetPromise());
+  v8::HandleScope scope(engine->isolate);
+  if (message.GetEvent() == v8::kPromiseHandlerAddedAfterReject) {
+    CallQuietly(engine, engine->on_handled.Get(engine->isolate), message.GetPromise());
   }
   node::PromiseRejectCallback(message);
+  if (message.GetEvent() == v8::kPromiseRejectWithNoHandler) {
+    CallQuietly(engine, engine->on_rejected.Get(engine->isolate), message.GetPromise());
+  }
+}
+
+template <size_t kSize>
+void CopyText(v8::Isolate* isolate, v8::Local<v8::String> text, char (&out)[kSize]) {
+  out[0] = '\0';
+  if (text.IsEmpty()) return;
+#if V8_MAJOR_VERSION >= 13
+  size_t length =
+      text->WriteUtf8V2(isolate, out, kSize - 1, v8::String::WriteFlags::kReplaceInvalidUtf8);
+#else
+  int length = text->WriteUtf8(isolate, out, kSize - 1, nullptr,
+                               v8::String::REPLACE_INVALID_UTF8 | v8::String::NO_NULL_TERMINATION);
+#endif
+  out[length] = '\0';
+}
+
+// Runs after Node's own listener, which has called the 'uncaughtException' handlers.
+void OnUncaughtError(v8::Local<v8::Message>, v8::Local<v8::Value>) {
+  v8::Isolate* isolate = v8::Isolate::GetCurrent();
+  if (isolate->IsExecutionTerminating()) return;
+  // Code that is still on the stack goes on in its context, unless it only runs the microtasks.
+  v8::Local<v8::StackTrace> stack = v8::StackTrace::CurrentStackTrace(isolate, 1);
+  if (stack->GetFrameCount() > 0) {
+    char file[ACTX_STACK_FILE_MAX];
+    CopyText(isolate, stack->GetFrame(isolate, 0)->GetScriptName(), file);
+    if (std::strcmp(file, "node:internal/process/task_queues") != 0) return;
+  }
+#if V8_MAJOR_VERSION >= 14
+  isolate->SetContinuationPreservedEmbedderDataV2(v8::Undefined(isolate));
+#elif V8_MAJOR_VERSION >= 12
+  isolate->SetContinuationPreservedEmbedderData(v8::Undefined(isolate));
+#endif
 }
 
 void OnCollected(v8::Isolate*, v8::GCType type, v8::GCCallbackFlags, void* data) {
@@ -128,20 +164,6 @@ void CallFast(const v8::FunctionCallbackInfo<v8::Value>& info) {
   }
 }
 
-template <size_t kSize>
-void CopyText(v8::Isolate* isolate, v8::Local<v8::String> text, char (&out)[kSize]) {
-  out[0] = '\0';
-  if (text.IsEmpty()) return;
-#if V8_MAJOR_VERSION >= 13
-  size_t length =
-      text->WriteUtf8V2(isolate, out, kSize - 1, v8::String::WriteFlags::kReplaceInvalidUtf8);
-#else
-  int length = text->WriteUtf8(isolate, out, kSize - 1, nullptr,
-                               v8::String::REPLACE_INVALID_UTF8 | v8::String::NO_NULL_TERMINATION);
-#endif
-  out[length] = '\0';
-}
-
 v8::MicrotaskQueue* Microtasks(actx_engine* engine) {
   v8::HandleScope scope(engine->isolate);
   return engine->context.Get(engine->isolate)->GetMicrotaskQueue();
@@ -152,12 +174,13 @@ v8::MicrotaskQueue* Microtasks(actx_engine* engine) {
 actx_engine* actx_engine_new(napi_env env) {
   v8::Isolate* isolate = v8::Isolate::GetCurrent();
   v8::Local<v8::Context> context = isolate->GetCurrentContext();
-  return new (std::nothrow)
-      actx_engine{isolate, node::GetCurrentEnvironment(context), {isolate, context}, {}, {}, env};
+  return new (std::nothrow) actx_engine{
+      isolate, node::GetCurrentEnvironment(context), {isolate, context}, {}, {}, {}, env};
 }
 
 void actx_engine_stop(actx_engine* engine) {
   Microtasks(engine)->RemoveMicrotasksCompletedCallback(OnMicrotasksDone, engine);
+  engine->isolate->RemoveMessageListeners(OnUncaughtError);
   if (rejection_engine == engine) {
     engine->isolate->SetPromiseRejectCallback(node::PromiseRejectCallback);
     rejection_engine = nullptr;
@@ -183,6 +206,11 @@ napi_value actx_engine_slot(actx_engine* engine) {
 #endif
 }
 
+void actx_engine_clear_slot_after_errors(actx_engine* engine) {
+  engine->isolate->RemoveMessageListeners(OnUncaughtError);
+  engine->isolate->AddMessageListener(OnUncaughtError);
+}
+
 void actx_engine_enqueue_microtask(actx_engine* engine, napi_value function) {
   Microtasks(engine)->EnqueueMicrotask(engine->isolate, ToLocal<v8::Function>(function));
 }
@@ -193,8 +221,9 @@ void actx_engine_after_microtasks(actx_engine* engine, napi_value function) {
   Microtasks(engine)->AddMicrotasksCompletedCallback(OnMicrotasksDone, engine);
 }
 
-void actx_engine_on_rejection(actx_engine* engine, napi_value function) {
-  engine->on_rejection.Reset(engine->isolate, ToLocal<v8::Function>(function));
+void actx_engine_on_rejection(actx_engine* engine, napi_value rejected, napi_value handled) {
+  engine->on_rejected.Reset(engine->isolate, ToLocal<v8::Function>(rejected));
+  engine->on_handled.Reset(engine->isolate, ToLocal<v8::Function>(handled));
   rejection_engine = engine;
   engine->isolate->SetPromiseRejectCallback(OnRejection);
 }

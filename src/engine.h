@@ -28,14 +28,18 @@ void actx_engine_free(actx_engine* engine);
 // The context's extras binding object, which from Node 22 has the slot's inlined accessors.
 napi_value actx_engine_extras(actx_engine* engine);
 napi_value actx_engine_slot(actx_engine* engine);
+// V8 leaves the slot set when a microtask throws, and the next one may inherit it. From this call
+// on, the slot is cleared once an uncaught exception has been dealt with.
+void actx_engine_clear_slot_after_errors(actx_engine* engine);
 
 // --- Microtasks and promises; none of these causes an async_hooks event ---
 
 void actx_engine_enqueue_microtask(actx_engine* engine, napi_value function);
 // Calls `function` once, when the microtask queue has next been drained. One call may be pending.
 void actx_engine_after_microtasks(actx_engine* engine, napi_value function);
-// Calls `function(promise)` when a promise without a handler is rejected, before Node hears of it.
-void actx_engine_on_rejection(actx_engine* engine, napi_value function);
+// Calls `rejected(promise)` once Node has heard that a promise without a handler was rejected, and
+// `handled(promise)` before it hears that such a promise has been given one.
+void actx_engine_on_rejection(actx_engine* engine, napi_value rejected, napi_value handled);
 
 // --- Calls ---
 

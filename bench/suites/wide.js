@@ -7,11 +7,11 @@ const { inRequest } = require('../workloads');
 const one = () => 1;
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
-/** Runs `makeLoop(storages)` with all of them entered, the first outermost. */
+/** Runs `makeLoop(storages)` with all of them entered, in order. */
 const among = (count, makeLoop) => (api) => {
   const storages = times(count, () => new api.AsyncLocalStorage());
-  const enter = (inner, storage) => (n) => storage.run(1, inner, n);
-  return storages.reduceRight(enter, makeLoop(storages));
+  for (const storage of storages) storage.enterWith(1);
+  return makeLoop(storages);
 };
 
 const reading = (storage) => (n) => {

@@ -8,7 +8,7 @@ const { createHook } = require('../builtin').asyncHooks;
 /** @typedef {Record<string, ((...args: any[]) => void) | undefined>} Listener */
 
 class Feed {
-  /** @type {{ store?: Listener, hooks?: Listener }} */
+  /** @type {{ store?: Listener, hooks?: Listener, doctor?: Listener }} */
   #listeners = {};
   /** @type {(() => void) | undefined} */
   #disconnect;
@@ -21,13 +21,13 @@ class Feed {
 
   /**
    * Replaces this role's listener, or removes it.
-   * @param {'store' | 'hooks'} role
+   * @param {'store' | 'hooks' | 'doctor'} role
    * @param {Listener | undefined} listener
    */
   listen(role, listener) {
     this.#listeners[role] = listener;
-    const { store, hooks } = this.#listeners;
-    const merged = store && hooks ? merge(store, hooks) : (store ?? hooks);
+    const { store, hooks, doctor } = this.#listeners;
+    const merged = merge(merge(store, hooks), doctor);
     // Node tears its machinery down whenever no hook is left, so connect first.
     const disconnect = this.#disconnect;
     this.#disconnect = merged && this.#connect(merged);
@@ -36,17 +36,18 @@ class Feed {
 }
 
 /**
- * @param {Listener} store
- * @param {Listener} hooks which run inside the callback's context, on both sides of it
- * @returns {Listener}
+ * @param {Listener | undefined} outer
+ * @param {Listener | undefined} inner hears `before` later than `outer` does, and `after` sooner
+ * @returns {Listener | undefined}
  */
-function merge(store, hooks) {
+function merge(outer, inner) {
+  if (outer === undefined || inner === undefined) return outer ?? inner;
   return {
-    init: inTurn(store.init, hooks.init),
-    before: inTurn(store.before, hooks.before),
-    after: inTurn(hooks.after, store.after),
-    settled: hooks.settled,
-    destroy: hooks.destroy,
+    init: inTurn(outer.init, inner.init),
+    before: inTurn(outer.before, inner.before),
+    after: inTurn(inner.after, outer.after),
+    settled: inTurn(outer.settled, inner.settled),
+    destroy: inTurn(outer.destroy, inner.destroy),
   };
 }
 

@@ -3,19 +3,19 @@
 const builtin = require('../builtin').asyncHooks;
 const { checkFunction } = require('../errors');
 
-/** @typedef {(self: unknown, args: IArguments) => unknown} Invoke */
+/** @typedef {(this: unknown, ...args: any[]) => unknown} Invoke */
 
 // Callers such as Express look at a function's `length`, and redefining it is what makes Node's
 // bind() slow, so each usual length has a wrapper that is born with it.
 /* eslint-disable no-unused-vars */
-/** @type {((invoke: Invoke) => (this: unknown, ...args: unknown[]) => unknown)[]} */
+/** @type {((invoke: Invoke) => Invoke)[]} */
 // prettier-ignore
 const wrapperOfLength = [
-  (invoke) => function bound() { return invoke(this, arguments); },
-  (invoke) => function bound(a) { return invoke(this, arguments); },
-  (invoke) => function bound(a, b) { return invoke(this, arguments); },
-  (invoke) => function bound(a, b, c) { return invoke(this, arguments); },
-  (invoke) => function bound(a, b, c, d) { return invoke(this, arguments); },
+  (invoke) => invoke,
+  (invoke) => function bound(a) { return Reflect.apply(invoke, this, arguments); },
+  (invoke) => function bound(a, b) { return Reflect.apply(invoke, this, arguments); },
+  (invoke) => function bound(a, b, c) { return Reflect.apply(invoke, this, arguments); },
+  (invoke) => function bound(a, b, c, d) { return Reflect.apply(invoke, this, arguments); },
 ];
 /* eslint-enable no-unused-vars */
 
@@ -24,7 +24,7 @@ function wrap(invoke, length) {
   if (Number.isInteger(length) && length >= 0 && length < wrapperOfLength.length) {
     return wrapperOfLength[length](invoke);
   }
-  return Object.defineProperty(wrapperOfLength[0](invoke), 'length', { value: length });
+  return Object.defineProperty(invoke, 'length', { value: length });
 }
 
 /** Only Node's class can enter Node's execution stack, and doing so carries Node's storages too. */
@@ -36,10 +36,12 @@ class AsyncResource extends builtin.AsyncResource {
    */
   bind(fn, thisArg) {
     checkFunction(fn, 'fn');
-    return wrap(
-      (self, args) => this.runInAsyncScope(fn, thisArg === undefined ? self : thisArg, ...args),
-      fn.length,
-    );
+    const resource = this;
+    /** @type {Invoke} */
+    function bound(...args) {
+      return resource.runInAsyncScope(fn, thisArg === undefined ? this : thisArg, ...args);
+    }
+    return wrap(bound, fn.length);
   }
 
   /**

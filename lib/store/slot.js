@@ -49,6 +49,7 @@ function chooseSlot() {
     return { ...cellCarrier, keepContextForRequests, cellCarrier };
   }
   const slot = { getSlot, setSlot, keepContextForRequests, cellCarrier: undefined };
+  native.slot.clearAfterErrors();
   if (nodeCarries(getSlot, setSlot)) return { ...slot, startCarrying() {}, enteredForGood() {} };
   return { ...slot, ...require('./carriers/engine')(getSlot, setSlot) };
 }

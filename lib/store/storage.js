@@ -17,6 +17,8 @@ const UNUSED = new Key(-1);
 
 /** @type {(storage: AsyncLocalStorage, toLabel: ((store: any) => unknown) | null) => void} */
 let labelRequests;
+/** @type {(storage: AsyncLocalStorage, context: Context, outer: Context) => void} */
+let restore;
 
 class AsyncLocalStorage {
   #key = UNUSED;
@@ -99,9 +101,10 @@ class AsyncLocalStorage {
   /** @param {unknown} store */
   withScope(store) {
     const outer = getSlot();
-    setSlot(this.#derive(outer, store));
+    const inner = this.#derive(outer, store);
+    setSlot(inner);
     enteredForGood();
-    return new RunScope(() => this.#restore(getSlot(), outer));
+    return new RunScope(this, outer, inner);
   }
 
   disable() {
@@ -172,6 +175,7 @@ class AsyncLocalStorage {
   }
 
   static {
+    restore = (storage, context, outer) => storage.#restore(context, outer);
     labelRequests = (storage, toLabel) => {
       if (!(#key in Object(storage))) {
         throw invalidType('storage', "one of actx's AsyncLocalStorages", storage);
@@ -183,18 +187,33 @@ class AsyncLocalStorage {
 }
 
 class RunScope {
-  /** @type {(() => void) | undefined} */
-  #leave;
+  /** @type {AsyncLocalStorage | undefined} */
+  #storage;
+  #outer;
+  #inner;
 
-  /** @param {() => void} leave */
-  constructor(leave) {
-    this.#leave = leave;
+  /**
+   * @param {AsyncLocalStorage} storage
+   * @param {Context} outer
+   * @param {Context} inner
+   */
+  constructor(storage, outer, inner) {
+    this.#storage = storage;
+    this.#outer = outer;
+    this.#inner = inner;
   }
 
   dispose() {
-    const leave = this.#leave;
-    this.#leave = undefined;
-    leave?.();
+    const storage = this.#storage;
+    if (storage === undefined) return;
+    const context = getSlot();
+    if (context === this.#inner) {
+      setSlot(this.#outer);
+      enteredForGood();
+    } else {
+      restore(storage, context, this.#outer);
+    }
+    this.#storage = this.#outer = this.#inner = undefined;
   }
 
   [Symbol.dispose]() {

@@ -193,6 +193,14 @@ const promiseListener = {
     refresh();
     cell.context = outsideJobs.pop();
   },
+  /** @param {any} promise may be cached for good, and must not keep its request alive */
+  settled(promise) {
+    try {
+      promise[kContext] = undefined;
+    } catch {
+      // It is frozen.
+    }
+  },
 };
 
 function startCarrying() {
