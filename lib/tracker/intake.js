@@ -1,0 +1,166 @@
+'use strict';
+// Writes async events into a buffer, in the format of src/tracker/ledger.h, and hands it to C when
+// it is full and once each turn of the loop.
+
+const path = require('node:path');
+const native = require('../native').tracker;
+const { currentRecord } = require('../store/records');
+const { createHook } = require('./hook');
+const { ask } = require('./kinds');
+const { Types, PROMISE, TICK } = require('./types');
+
+const [INIT, BEFORE, AFTER, END, REQUEST] = [0, 1, 2, 3, 4];
+const KIND_BITS = 3;
+const EVENT_LENGTH = 4;
+const BUFFER_LENGTH = 2048 * EVENT_LENGTH;
+const FIRST_PROMISE_ID = 2 ** 48;
+const OWN_FOLDER = path.join(__dirname, '..', path.sep);
+
+const { hrtime } = process;
+
+/** The clock of uv_hrtime(), in nanoseconds. */
+function now() {
+  const time = hrtime();
+  return time[0] * 1e9 + time[1];
+}
+
+class Intake {
+  #events = new Float64Array(BUFFER_LENGTH);
+  #length = 0;
+  /** @type {unknown[]} The resource of each init, for C to watch if it outlives the batch. */
+  #objects = new Array(BUFFER_LENGTH / EVENT_LENGTH).fill(undefined);
+  #objectCount = 0;
+  /** @type {object[]} Keeps the batch's records, and so their ids, until C has read them. */
+  #records = [];
+  /** @type {object | undefined} */
+  #record;
+  #began = now();
+  #stacks;
+  #hook;
+  #destroyHook;
+
+  /** @param {{ promises: boolean, stacks: boolean | 'handles', maxResources: number }} options */
+  constructor({ promises, stacks, maxResources }) {
+    this.#stacks = stacks;
+    this.running = true;
+    /** @type {number} Names this run in C. */
+    this.serial = native.start(this, maxResources, () => this.flush());
+    this.types = new Types(this.serial, () => this.#destroyHook.enable());
+
+    /** @param {number} id */
+    const end = (id) => this.#write(END, id, 0);
+    this.#destroyHook = createHook({ destroy: end, trackPromises: false });
+    this.#hook = createHook({
+      init: (id, type, triggerId, resource) => this.#init(id, type, triggerId, resource),
+      before: (id) => this.#before(id),
+      after: (id) => this.#write(AFTER, id, now()),
+      promiseResolve: promises ? end : undefined,
+      trackPromises: promises,
+    });
+  }
+
+  listen() {
+    this.#hook.enable();
+  }
+
+  /** Milliseconds since this run began. */
+  age() {
+    return (now() - this.#began) / 1e6;
+  }
+
+  /** @type {(code: number, id: number, time: number) => void} */
+  #write(code, id, time) {
+    if (this.#length === BUFFER_LENGTH) this.flush();
+    const at = this.#length;
+    this.#events[at] = code;
+    this.#events[at + 1] = id;
+    this.#events[at + 2] = time;
+    this.#length = at + EVENT_LENGTH;
+  }
+
+  /** @type {(id: number, name: string, triggerId: number, resource: object) => void} */
+  #init(id, name, triggerId, resource) {
+    const type =
+      name === 'PROMISE'
+        ? PROMISE
+        : name === 'TickObject'
+          ? TICK
+          : this.types.numberOf(name, resource);
+    // The record must be in the same batch.
+    if (this.#length >= BUFFER_LENGTH - EVENT_LENGTH) this.flush();
+    const record = currentRecord();
+    if (record !== this.#record) this.#changeRecord(record);
+    // Reading the clock would be much of a promise's cost, so it takes the next reading.
+    this.#write((type << KIND_BITS) | INIT, id, type === PROMISE ? 0 : now());
+    this.#events[this.#length - 1] = triggerId;
+    this.#objects[this.#objectCount++] = resource;
+    if (this.#stacks !== false) this.#captureStack(id, type, resource);
+  }
+
+  /** @param {number} id */
+  #before(id) {
+    // Nothing happens between two promise jobs that follow each other directly.
+    const last = this.#length - EVENT_LENGTH;
+    const events = this.#events;
+    const followsJob =
+      id >= FIRST_PROMISE_ID &&
+      last >= 0 &&
+      events[last] === AFTER &&
+      events[last + 1] >= FIRST_PROMISE_ID;
+    this.#write(BEFORE, id, followsJob ? events[last + 2] : now());
+  }
+
+  /** @param {{ id: number } | undefined} record */
+  #changeRecord(record) {
+    this.#write(REQUEST, record === undefined ? 0 : record.id, 0);
+    if (record !== undefined) this.#records.push(record);
+    this.#record = record;
+  }
+
+  /** @type {(id: number, type: number, resource: object) => void} */
+  #captureStack(id, type, resource) {
+    const { leadsToHandle } = this.types.kinds[type];
+    const isHandle = leadsToHandle !== undefined && ask(leadsToHandle, resource, id) === true;
+    if (!isHandle && this.#stacks === 'handles') return;
+    this.flush();
+    if (this.running) native.captureStack(this.serial, id, OWN_FOLDER, isHandle);
+  }
+
+  flush() {
+    if (this.#length === 0) return;
+    // A hook that is disabled from inside another is still told of the event in progress.
+    const needsSweep =
+      this.running && native.drain(this.serial, this.#events, this.#length, this.#objects);
+    this.#length = 0;
+    this.#record = undefined;
+    const objectCount = this.#objectCount;
+    this.#objectCount = 0;
+    for (let i = 0; i < objectCount; i++) this.#objects[i] = undefined;
+    if (this.#records.length > 0) this.#records = [];
+    if (needsSweep) this.#sweep();
+  }
+
+  #sweep() {
+    const { kinds } = this.types;
+    /** @type {(resource: object, id: number, type: number) => boolean} */
+    const hasEnded = (resource, id, type) => ask(kinds[type].hasEnded, resource, id) === true;
+    native.sweep(this.serial, hasEnded);
+  }
+
+  /** Brings C's table up to date with everything that has happened. */
+  settle() {
+    this.flush();
+    this.#sweep();
+    return this;
+  }
+
+  stop() {
+    this.#hook.disable();
+    this.#destroyHook.disable();
+    this.settle();
+    this.running = false;
+    native.stop(this.serial);
+  }
+}
+
+module.exports = { Intake };

@@ -1,0 +1,105 @@
+#include "tracker/objects.h"
+
+#include <stdlib.h>
+
+enum { SWEEP_MARGIN = 1024 };
+
+static actx_weak* weak_of(actx_resource* resource) {
+  return (actx_weak*)(void*)&resource->watch;
+}
+
+// JavaScript may end any resource, so one is looked up again after each call that can run some.
+static actx_resource* find_alive(actx_tracker* tracker, uint64_t id) {
+  actx_resource* resource = actx_resources_find(&tracker->ledger.resources, id);
+  return resource != NULL && resource->alive ? resource : NULL;
+}
+
+napi_status actx_objects_watch(actx_tracker* tracker, napi_value objects) {
+  napi_env env = tracker->thread->env;
+  actx_resource* resource = tracker->ledger.resources.newest;
+  for (; resource != NULL && resource->object_index != 0; resource = resource->older) {
+    uint64_t id = resource->id;
+    uint32_t index = resource->object_index - 1;
+    resource->object_index = 0;
+    napi_value object;
+    ACTX_TRY(napi_get_element(env, objects, index, &object));
+    resource = find_alive(tracker, id);
+    if (resource == NULL) break;
+    if (resource->watch == NULL && actx_expect(env, object, napi_object) == napi_ok) {
+      actx_weak_set(tracker->thread->engine, weak_of(resource), object);
+    }
+  }
+  return napi_ok;
+}
+
+void actx_objects_unwatch(actx_resource* resource) {
+  actx_weak_clear(weak_of(resource));
+}
+
+napi_value actx_objects_get(actx_tracker* tracker, actx_resource* resource) {
+  if (resource->watch == NULL) return NULL;
+  return actx_weak_get(tracker->thread->engine, weak_of(resource));
+}
+
+enum { VISITS_PER_SCOPE = 256 };
+
+static napi_status visit_some(actx_call* call, actx_tracker* tracker, actx_resource_visitor visit,
+                              const uint64_t* ids, size_t count) {
+  napi_handle_scope scope;
+  ACTX_TRY(napi_open_handle_scope(call->env, &scope));
+  napi_status status = napi_ok;
+  for (size_t i = 0; i < count && i < VISITS_PER_SCOPE && status == napi_ok; i++) {
+    actx_resource* resource = find_alive(tracker, ids[i]);
+    if (resource != NULL) status = visit(call, tracker, resource);
+  }
+  ACTX_TRY(napi_close_handle_scope(call->env, scope));
+  return status;
+}
+
+napi_status actx_objects_each(actx_call* call, actx_tracker* tracker, actx_resource_visitor visit) {
+  const actx_resources* resources = &tracker->ledger.resources;
+  uint64_t* ids = malloc((resources->alive + 1) * sizeof(*ids));
+  if (ids == NULL) return actx_throw_no_memory(call->env);
+  size_t count = 0;
+  for (actx_resource* each = resources->oldest; each != NULL; each = each->newer) {
+    ids[count++] = each->id;
+  }
+  napi_status status = napi_ok;
+  for (size_t i = 0; i < count && status == napi_ok; i += VISITS_PER_SCOPE) {
+    status = visit_some(call, tracker, visit, ids + i, count - i);
+  }
+  free(ids);
+  return status;
+}
+
+static napi_status end_if_over(actx_call* call, actx_tracker* tracker, actx_resource* resource) {
+  if (resource->watch != NULL && !tracker->ledger.types[resource->type]->is_asked) return napi_ok;
+  uint64_t id = resource->id;
+  napi_value args[3] = {actx_objects_get(tracker, resource)};
+  bool has_ended = true;
+  if (args[0] != NULL) {
+    napi_value answer;
+    ACTX_TRY(napi_create_double(call->env, (double)id, &args[1]));
+    ACTX_TRY(napi_create_uint32(call->env, resource->type, &args[2]));
+    ACTX_TRY(napi_call_function(call->env, args[0], call->args[1], 3, args, &answer));
+    ACTX_TRY(napi_get_value_bool(call->env, answer, &has_ended));
+  }
+  resource = has_ended ? find_alive(tracker, id) : NULL;
+  if (resource != NULL) actx_ledger_end(&tracker->ledger, resource);
+  return napi_ok;
+}
+
+napi_status actx_objects_sweep(actx_call* call, actx_tracker* tracker) {
+  ACTX_TRY(actx_expect(call->env, call->args[1], napi_function));
+  if (!tracker->running) return napi_ok;
+  napi_status status = actx_objects_each(call, tracker, end_if_over);
+  tracker->alive_after_sweep = tracker->ledger.resources.alive;
+  tracker->dropped_at_sweep = tracker->ledger.dropped_resources;
+  return status;
+}
+
+// Waiting for the number to double makes the cost per resource constant.
+bool actx_objects_need_sweep(const actx_tracker* tracker) {
+  uint64_t dropped = tracker->ledger.dropped_resources - tracker->dropped_at_sweep;
+  return tracker->ledger.resources.alive + dropped > 2 * tracker->alive_after_sweep + SWEEP_MARGIN;
+}
