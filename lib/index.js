@@ -2,37 +2,56 @@
 
 const path = require('node:path');
 const native = require('./native');
-const { AsyncResource } = require('./store/resource');
-const { labelRequests } = require('./store/storage');
 
-const includeDir = path.join(__dirname, '..', 'src', 'include');
+exports.includeDir = path.join(__dirname, '..', 'src', 'include');
 
-// What few programs use is loaded when it is first called.
+// A file is loaded when one of its exports is first read, so a program pays only for what it uses.
+const NAMES_BY_FILE = {
+  './async_hooks': [
+    'AsyncLocalStorage',
+    'AsyncResource',
+    'asyncWrapProviders',
+    'createHook',
+    'executionAsyncId',
+    'executionAsyncResource',
+    'triggerAsyncId',
+  ],
+  './diagnostics_channel': [
+    'BoundedChannel',
+    'Channel',
+    'boundedChannel',
+    'channel',
+    'hasSubscribers',
+    'subscribe',
+    'tracingChannel',
+    'unsubscribe',
+  ],
+  './store/storage': ['labelRequests'],
+};
+
+for (const [file, names] of Object.entries(NAMES_BY_FILE)) {
+  for (const name of names) {
+    /** @param {unknown} value */
+    const set = (value) => Object.defineProperty(exports, name, { value, writable: true })[name];
+    const get = () => set(require(file)[name]);
+    Object.defineProperty(exports, name, { get, set, enumerable: true, configurable: true });
+  }
+}
+
+// `import` reads every export, so these wait until they are called.
 /** @type {(file: string, name: string) => (...args: unknown[]) => unknown} */
-const lazy =
+const onCall =
   (file, name) =>
   (...args) =>
     require(file)[name](...args);
 
-const bindEmitter = lazy('./store/bind-emitter', 'bindEmitter');
-const createTracker = lazy('./tracker/tracker', 'createTracker');
-const listChannels = lazy('./channel/list', 'listChannels');
-const observe = lazy('./channel/observe', 'observe');
-const watchLoop = lazy('./watch/watch-loop', 'watchLoop');
-
-module.exports = {
-  ...require('./async_hooks'),
-  ...require('./diagnostics_channel'),
-  bindEmitter,
-  createTracker,
-  includeDir,
-  labelRequests,
-  listChannels,
-  observe,
-  watchLoop,
-};
+exports.bindEmitter = onCall('./store/bind-emitter', 'bindEmitter');
+exports.createTracker = onCall('./tracker/tracker', 'createTracker');
+exports.listChannels = onCall('./channel/list', 'listChannels');
+exports.observe = onCall('./channel/observe', 'observe');
+exports.watchLoop = onCall('./watch/watch-loop', 'watchLoop');
 
 // Where actx_open() in actx.h finds the functions for other addons.
-Object.defineProperty(module.exports, Symbol.for('actx.entry'), {
-  value: native.api.entry(() => new AsyncResource('ACTX_CONTEXT')),
+Object.defineProperty(exports, Symbol.for('actx.entry'), {
+  value: native.api.entry(() => new exports.AsyncResource('ACTX_CONTEXT')),
 });

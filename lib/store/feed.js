@@ -4,6 +4,7 @@
 // The *promise feed* is one set of V8's promise hooks. Neither costs anything without a listener.
 
 const { createHook } = require('../builtin').asyncHooks;
+const { cellCarrier } = require('./slot');
 
 /** @typedef {Record<string, ((...args: any[]) => void) | undefined>} Listener */
 
@@ -113,9 +114,10 @@ const feed = new Feed((listener) => {
   const hook = createHook(listener);
   const isFirst = currentHook === undefined;
   currentHook = hook;
-  // The switch behind `trackPromises: false`, which Node 22 has without the option.
+  // The switch behind `trackPromises: false`, which Node 22 has without the option. The
+  // cell cannot use it, since it has to hear of every id that Node enters.
   const noPromises = Object.getOwnPropertySymbols(hook).find(
-    (symbol) => symbol.description === 'kNoPromiseHook',
+    (symbol) => symbol.description === 'kNoPromiseHook' && cellCarrier === undefined,
   );
   if (noPromises !== undefined) Reflect.set(hook, noPromises, true);
   else if (isFirst) nodePromises.inFeed = promiseHooksInUse();

@@ -18,17 +18,27 @@ const native = require('../native');
  */
 
 /**
- * Sees whether Node's own storage keeps a Map in the slot. A real storage would switch hooks on where
- * it does not, so its method runs on a plain object, where that kind throws before any effect.
+ * Tries Node's own storage on the least that a frame of ours offers it: see frame.js.
  * @param {Slot['getSlot']} getSlot
  * @param {Slot['setSlot']} setSlot
  */
-function nodeCarries(getSlot, setSlot) {
+function nodeSharesSlot(getSlot, setSlot) {
   const prior = getSlot();
-  const probe = {};
+  const entry = /** @type {const} */ ([{}, {}]);
   try {
-    AsyncLocalStorage.prototype.enterWith.call(probe, true);
-    return getSlot()?.get(probe) === true;
+    const storage = new AsyncLocalStorage();
+    setSlot({
+      has: () => false,
+      get() {},
+      disable() {},
+      [Symbol.iterator]: () => [entry].values(),
+    });
+    storage.disable();
+    if (storage.getStore() !== undefined) return false;
+    storage.enterWith(entry);
+    const map = new Map(getSlot());
+    setSlot(map);
+    return map.get(entry[0]) === entry[1] && storage.getStore() === entry;
   } catch {
     return false;
   } finally {
@@ -43,15 +53,18 @@ function chooseSlot() {
     setContinuationPreservedEmbedderData: setSlot,
   } = native.slot.extras();
   const keepContextForRequests = () => require('./carriers/http-parser').keepContextForRequests();
+  // This kind of storage keeps its stores on resources, and merely making one would switch hooks on.
+  const nodeLeavesSlotAlone = '_propagate' in AsyncLocalStorage.prototype;
 
-  if (getSlot === undefined) {
+  if (getSlot === undefined || !(nodeLeavesSlotAlone || nodeSharesSlot(getSlot, setSlot))) {
     const cellCarrier = require('./carriers/cell');
     return { ...cellCarrier, keepContextForRequests, cellCarrier };
   }
-  const slot = { getSlot, setSlot, keepContextForRequests, cellCarrier: undefined };
   native.slot.clearAfterErrors();
-  if (nodeCarries(getSlot, setSlot)) return { ...slot, startCarrying() {}, enteredForGood() {} };
-  return { ...slot, ...require('./carriers/engine')(getSlot, setSlot) };
+  const carrier = nodeLeavesSlotAlone
+    ? require('./carriers/engine')(getSlot, setSlot)
+    : { startCarrying() {}, enteredForGood() {} };
+  return { ...carrier, getSlot, setSlot, keepContextForRequests, cellCarrier: undefined };
 }
 
 module.exports = shared('slot.1', chooseSlot);

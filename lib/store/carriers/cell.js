@@ -1,5 +1,6 @@
 'use strict';
 // The slot and carrier for Node 20, where V8's slot skips thenables and leaks between microtasks.
+// It is also the fallback for a Node that uses V8's slot in a way that we cannot share.
 //
 // Resources and promises are stamped with the context they are made in. The slot is a *cell* that is
 // good for one async id, and is filled from the running resource's stamp when the id has changed.
