@@ -1,7 +1,9 @@
 'use strict';
-// npm run bench -- [PATTERN] [--rounds N] [--via require|import|register] [--out FILE]
+// npm run bench -- [PATTERN] [--rounds N] [--entries] [--out FILE]
 //
-// Runs the rows whose "suite: name" matches PATTERN on this Node, the subjects taking turns.
+// Runs the rows whose "suite: name" matches PATTERN on this Node, the subjects taking turns. With
+// --entries, per-call rows also load actx through `import` and through actx/register. With --out,
+// the figures replace those of the same rows in FILE.
 
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
@@ -14,32 +16,35 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     rounds: { type: 'string', default: '5' },
-    via: { type: 'string', default: 'require' },
+    entries: { type: 'boolean' },
     out: { type: 'string' },
   },
 });
 
-function measureOnce(row, subject) {
+const OTHER_ENTRIES = ['import', 'register'];
+
+function measureOnce(row, contender) {
+  const [subject, via] = OTHER_ENTRIES.includes(contender) ? ['actx', contender] : [contender, 'require'];
   const flags = typeof row.flags === 'function' ? row.flags(subject) : row.flags;
-  const register = subject === 'actx' && options.via === 'register';
-  const args = [...flags, ...(register ? ['--require', 'actx/register'] : [])];
-  args.push(path.join(__dirname, 'measure.js'), row.suite, row.name, subject, options.via);
+  const args = [...flags, ...(via === 'register' ? ['--require', 'actx/register'] : [])];
+  args.push(path.join(__dirname, 'measure.js'), row.suite, row.name, subject, via);
   const { status, output } = spawnSync(process.execPath, args, {
     cwd: __dirname,
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
     encoding: 'utf8',
   });
-  if (status !== 0 || !output[3]) throw new Error(`${row.name} (${subject}) failed\n${output[2]}`);
+  if (status !== 0 || !output[3]) throw new Error(`${row.name} (${contender}) failed\n${output[2]}`);
   return JSON.parse(output[3]);
 }
 
 function measure(row) {
-  const figures = row.subjects.map(() => []);
+  const subjects = [...row.subjects, ...(options.entries && row.prepare ? OTHER_ENTRIES : [])];
+  const figures = subjects.map(() => []);
   for (let round = 0; round < Math.min(options.rounds, row.rounds); round++) {
-    row.subjects.forEach((subject, i) => figures[i].push(measureOnce(row, subject)));
+    subjects.forEach((subject, i) => figures[i].push(measureOnce(row, subject)));
   }
   const bySubject = (summarize) =>
-    Object.fromEntries(row.subjects.map((subject, i) => [subject, summarize(figures[i])]));
+    Object.fromEntries(subjects.map((subject, i) => [subject, summarize(figures[i])]));
   const { suite, name, unit, target } = row;
   const medians = bySubject((values) => Number(median(values).toPrecision(4)));
   const spreads = bySubject((values) => Number(spread(values).toFixed(3)));
@@ -56,15 +61,20 @@ function format({ name, unit, medians, spreads, target, met }) {
   return `  ${columns.join('  ')}  ${verdict}`.trimEnd();
 }
 
+function save(result) {
+  const saved = fs.existsSync(options.out) ? JSON.parse(fs.readFileSync(options.out)).rows : {};
+  const rows = { ...saved, [`${result.suite}: ${result.name}`]: result };
+  fs.writeFileSync(options.out, JSON.stringify({ node: process.version, rows }));
+}
+
 const pattern = new RegExp(positionals[0] ?? '');
-const results = [];
-console.log(`Node ${process.version}, actx through ${options.via}`);
+console.log(`Node ${process.version}`);
 for (const suite of suiteNames()) {
   const rows = rowsOf(suite).filter(({ name }) => pattern.test(`${suite}: ${name}`));
   if (rows.length > 0) console.log(suite);
   for (const row of rows) {
-    results.push(measure(row));
-    console.log(format(results.at(-1)));
+    const result = measure(row);
+    console.log(format(result));
+    if (options.out) save(result);
   }
 }
-if (options.out) fs.writeFileSync(options.out, JSON.stringify(results));
