@@ -37,6 +37,17 @@ function isPublisher(watcher) {
   return [...running].reduce((least, each) => (each[1] < least[1] ? each : least))[0] === watcher;
 }
 
+/** @type {{ watcher?: LoopWatcher, end: number }} */
+let lastPublished = { end: 0 };
+
+/** @type {(watcher: LoopWatcher, block: import('../../types/watch').Block) => void} */
+function publish(watcher, block) {
+  // A watcher that takes over from a stopped one has seen the same blocks, to within rounding.
+  if (watcher !== lastPublished.watcher && block.start < lastPublished.end - 0.5) return;
+  lastPublished = { watcher, end: block.start + block.duration };
+  blockChannel.publish(block);
+}
+
 class LoopWatcher {
   #id;
   #onBlock;
@@ -67,7 +78,7 @@ class LoopWatcher {
     const onBlock = this.#onBlock;
     for (const line of lines.split('\n').slice(0, -1)) {
       const block = JSON.parse(line);
-      if (publishes) blockChannel.publish(block);
+      if (publishes) publish(this, block);
       try {
         onBlock?.(block);
       } catch (error) {
