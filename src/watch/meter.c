@@ -19,6 +19,10 @@ static uint64_t wait_in_stretch(const actx_meter* meter, uint64_t now) {
                now);
 }
 
+static bool is_kept_waiting(const actx_meter* meter, uint64_t now) {
+  return wait_in_stretch(meter, now) >= NATIVE_CALL_NS;
+}
+
 static void clear_suspect(actx_suspect* suspect) {
   actx_text_clear(&suspect->label);
   actx_text_clear(&suspect->stack);
@@ -54,6 +58,7 @@ static uint64_t share_of_unseen(actx_meter* meter, uint64_t length) {
 void actx_meter_begin(actx_meter* meter, uint64_t now) {
   meter->stretch_start = meter->seen_at = now;
   meter->seen_row = NULL;
+  meter->native_time = 0;
   if (meter->suspect.lead > 0) clear_suspect(&meter->suspect);
 }
 
@@ -90,32 +95,50 @@ bool actx_meter_ask(actx_meter* meter, uint64_t now) {
   return true;
 }
 
-static void vote(actx_suspect* suspect, actx_sighting* sighting, uint64_t weight, bool native) {
-  actx_suspect seen = {.native = native};
-  if (sighting->label != NULL) {
-    actx_text_add_quoted(&seen.label, sighting->label, sighting->label_length);
+// Returns whether the vote has put a new candidate in the lead.
+static bool takes_lead(uint64_t* lead, bool for_leader, uint64_t weight) {
+  if (*lead > 0 && for_leader) {
+    *lead += weight;
+    return false;
   }
-  seen.stack = actx_text_take(&sighting->stack);
-  seen.place = actx_text_take(&sighting->place);
+  bool overtakes = weight >= *lead;
+  *lead = overtakes ? weight - *lead + 1 : *lead - weight;
+  return overtakes;
+}
 
-  if (suspect->lead > 0 && suspect->native == native &&
-      actx_text_equals(&suspect->label, &seen.label) &&
-      actx_text_equals(&suspect->place, &seen.place)) {
-    suspect->lead += weight;
-  } else if (suspect->lead > weight) {
-    suspect->lead -= weight;
-  } else if (!seen.label.failed && !seen.stack.failed) {
-    seen.lead = weight - suspect->lead + 1;
-    clear_suspect(suspect);
-    *suspect = seen;
+static void swap(actx_text* a, actx_text* b) {
+  actx_text was_a = *a;
+  *a = *b;
+  *b = was_a;
+}
+
+static void vote(actx_suspect* suspect, actx_sighting* sighting, uint64_t weight) {
+  actx_text label = {0};
+  if (sighting->label != NULL) {
+    actx_text_add_quoted(&label, sighting->label, sighting->label_length);
+  }
+  if (label.failed || sighting->stack.failed) {
+    actx_text_clear(&label);
     return;
   }
-  clear_suspect(&seen);
+
+  bool is_suspect = actx_text_equals(&suspect->label, &label);
+  if (takes_lead(&suspect->lead, is_suspect, weight)) {
+    swap(&suspect->label, &label);
+    suspect->place_lead = 0;
+    is_suspect = true;
+  }
+  bool same_place = actx_text_equals(&suspect->place, &sighting->place);
+  if (is_suspect && takes_lead(&suspect->place_lead, same_place, weight)) {
+    swap(&suspect->place, &sighting->place);
+    swap(&suspect->stack, &sighting->stack);
+  }
+  actx_text_clear(&label);
 }
 
 void actx_meter_answer(actx_meter* meter, uint64_t now, actx_sighting* sighting) {
-  bool native = wait_in_stretch(meter, now) >= NATIVE_CALL_NS;
   uint64_t unseen = since(meter->seen_at, now);
+  if (is_kept_waiting(meter, now)) meter->native_time += unseen;
   meter->asked = false;
   if (meter->answer_is_stale) return;
 
@@ -126,28 +149,30 @@ void actx_meter_answer(actx_meter* meter, uint64_t now, actx_sighting* sighting)
   }
   if (sighting->stack.length > 0) {
     meter->in_tick_queue = sighting->in_tick_queue;
-    vote(&meter->suspect, sighting, unseen, native);
+    vote(&meter->suspect, sighting, unseen);
   }
 }
 
 bool actx_meter_can_blame(const actx_meter* meter, uint64_t now) {
-  return meter->suspect.lead > 0 || wait_in_stretch(meter, now) >= NATIVE_CALL_NS;
+  return meter->suspect.lead > 0 || is_kept_waiting(meter, now);
 }
 
 void actx_meter_describe_block(const actx_meter* meter, uint64_t now, actx_text* out) {
   const actx_suspect* suspect = &meter->suspect;
-  uint64_t wait = wait_in_stretch(meter, now);
-  // A native call that has not returned yet outvotes what was seen before it.
-  bool outvoted = wait >= NATIVE_CALL_NS && wait > suspect->lead;
+  uint64_t duration = since(meter->stretch_start, now);
+  uint64_t unanswered = is_kept_waiting(meter, now) ? since(meter->seen_at, now) : 0;
+  bool native = meter->native_time + unanswered > duration / 2;
+  // A sighting that was kept waiting shows where the code went on, once the call had returned.
+  bool has_resumed = native && meter->native_time > unanswered;
 
   actx_text_add(out, "\"duration\":");
-  actx_text_add_milliseconds(out, since(meter->stretch_start, now));
+  actx_text_add_milliseconds(out, duration);
   actx_text_add(out, suspect->label.length == 0 ? ",\"label\":null" : ",\"label\":");
   actx_text_add_text(out, &suspect->label);
   actx_text_add(out, ",\"stack\":[");
-  if (!outvoted && !suspect->native) actx_text_add_text(out, &suspect->stack);
+  if (!native) actx_text_add_text(out, &suspect->stack);
   actx_text_add(out, "],\"resumedAt\":[");
-  if (!outvoted && suspect->native) actx_text_add_text(out, &suspect->stack);
+  if (has_resumed) actx_text_add_text(out, &suspect->stack);
   actx_text_add(out, "]");
 }
 

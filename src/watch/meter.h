@@ -21,17 +21,18 @@ typedef struct {
   size_t label_length;
   // These are filled in only when actx_meter_wants_stack().
   actx_text stack;  // JSON objects with commas between them.
-  actx_text place;  // Equal for sightings in the same function.
+  actx_text place;  // Names the innermost function that is not Node's own.
   bool in_tick_queue;
 } actx_sighting;
 
-// What most of a stretch was spent on, by a running majority vote among its sightings.
+// What most of a stretch was spent on: a running majority vote among its sightings finds the
+// request, and another finds the function within that request. The leads are in nanoseconds.
 typedef struct {
-  uint64_t lead;    // In nanoseconds; 0 while there is no suspect.
+  uint64_t lead;    // 0 while there is no suspect.
   actx_text label;  // A JSON string, or empty.
-  actx_text stack;
+  uint64_t place_lead;
   actx_text place;
-  bool native;  // The question waited out a native call, so `stack` is from just after that.
+  actx_text stack;
 } actx_suspect;
 
 // Zeroed, with the two settings filled in and after actx_meter_begin(), it is ready.
@@ -48,6 +49,7 @@ typedef struct {
   uint64_t asked_at;
   uint64_t seen_at;  // The stretch's last sighting, or its start.
 
+  uint64_t native_time;  // How much of the stretch passed with a question kept waiting.
   actx_suspect suspect;
   actx_tally loop_time;
   actx_tally_row* seen_row;  // Whose the stretch's last sighting was.
@@ -65,7 +67,7 @@ bool actx_meter_is_blocked(const actx_meter* meter, uint64_t now);
 // Whether to ask now. If so, no other question is asked until this one has been answered.
 bool actx_meter_ask(actx_meter* meter, uint64_t now);
 bool actx_meter_wants_stack(const actx_meter* meter, uint64_t now);
-// May take the sighting's texts.
+// May exchange the sighting's texts for others, which the caller clears.
 void actx_meter_answer(actx_meter* meter, uint64_t now, actx_sighting* sighting);
 // Whether there has been a sighting, or it is clear that none is coming.
 bool actx_meter_can_blame(const actx_meter* meter, uint64_t now);

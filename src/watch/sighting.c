@@ -6,22 +6,20 @@
 
 enum { FRAMES_MAX = 64 };
 
-static bool runs_tick_queue(const actx_stack_frame* frame) {
-  return strcmp(frame->function, "processTicksAndRejections") == 0 &&
-         strncmp(frame->file, "node:", strlen("node:")) == 0;
-}
-
 static void add_frame(const actx_stack_frame* frame, void* data) {
   actx_sighting* sighting = data;
   actx_text* stack = &sighting->stack;
-  bool innermost = stack->length == 0;
-  sighting->in_tick_queue |= runs_tick_queue(frame);
+  if (strncmp(frame->file, "node:", strlen("node:")) == 0) {
+    sighting->in_tick_queue |= strcmp(frame->function, "processTicksAndRejections") == 0;
+  } else if (sighting->place.length == 0) {
+    actx_text_add(&sighting->place, frame->file);
+    actx_text_add(&sighting->place, frame->function);
+  }
 
-  actx_text_add(stack, innermost ? "{\"function\":" : ",{\"function\":");
+  actx_text_add(stack, stack->length == 0 ? "{\"function\":" : ",{\"function\":");
   actx_text_add_quoted(stack, frame->function, strlen(frame->function));
   actx_text_add(stack, ",\"file\":");
   actx_text_add_quoted(stack, frame->file, strlen(frame->file));
-  if (innermost) actx_text_add_text(&sighting->place, stack);
   actx_text_add(stack, ",\"line\":");
   actx_text_add_integer(stack, frame->line < 0 ? 0 : (uint64_t)frame->line);
   actx_text_add(stack, ",\"column\":");
