@@ -7,6 +7,7 @@ const root = path.join(__dirname, '..');
 const file = `actx-${process.versions.modules}.node`;
 
 module.exports = {
+  root,
   builtPath: path.join(root, 'binaries', file),
   prebuiltPath: path.join(root, 'prebuilds', `${process.platform}-${process.arch}`, file),
 };

@@ -3,5 +3,14 @@
 const { existsSync } = require('node:fs');
 const { builtPath, prebuiltPath } = require('./binary');
 
+function load() {
+  const file = existsSync(builtPath) ? builtPath : prebuiltPath;
+  try {
+    return require(file);
+  } catch (error) {
+    throw require('./binary-error').explainLoadFailure(file, /** @type {any} */ (error));
+  }
+}
+
 /** @type {Record<string, any>} Each area gives its own part a type. */
-module.exports = require(existsSync(builtPath) ? builtPath : prebuiltPath);
+module.exports = load();

@@ -3,7 +3,10 @@
 
 const { syncBuiltinESMExports } = require('node:module');
 const asyncHooks = require('./async_hooks');
+const builtin = require('./builtin');
 const diagnosticsChannel = require('./diagnostics_channel');
+const { serveSlotReaders } = require('./register/slot-readers');
+const { preloadInWorkers } = require('./register/workers');
 const { shared } = require('./shared');
 const { keepContextForRequests } = require('./store/slot');
 
@@ -28,6 +31,9 @@ function replaceExports(target, replacements) {
 shared('register.1', () => {
   replaceExports(require('node:async_hooks'), asyncHooks);
   replaceExports(require('node:diagnostics_channel'), diagnosticsChannel);
-  keepContextForRequests();
+  // Node's storage keeps its stores either on each resource or in V8's slot.
+  if ('_propagate' in builtin.asyncHooks.AsyncLocalStorage.prototype) keepContextForRequests();
+  else serveSlotReaders();
+  preloadInWorkers(__filename, module.isPreloading);
   syncBuiltinESMExports();
 });

@@ -4,13 +4,21 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { compile } = require('./compile');
-const { builtPath, prebuiltPath } = require('../lib/binary');
+const { root, builtPath, prebuiltPath } = require('../lib/binary');
 
-const root = path.join(__dirname, '..');
+/** One may be there and still not fit, as on a system with another C library. */
+function prebuiltLoads() {
+  try {
+    require(prebuiltPath);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 function isUpToDate() {
   const built = fs.statSync(builtPath, { throwIfNoEntry: false });
-  if (built === undefined) return fs.existsSync(prebuiltPath);
+  if (built === undefined) return prebuiltLoads();
   const sources = fs.readdirSync(path.join(root, 'src'), { recursive: true, encoding: 'utf8' });
   return ['binding.gyp', ...sources.map((file) => path.join('src', file))].every(
     (file) => fs.statSync(path.join(root, file)).mtimeMs <= built.mtimeMs,

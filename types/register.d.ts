@@ -1,1 +1,2 @@
+// Loaded for its effect: see docs/frameworks.md.
 export {};
