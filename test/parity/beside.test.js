@@ -11,7 +11,11 @@ const { root, runProgram } = require('../support/program');
 const NODE = 'node:async_hooks';
 
 const permutations = (items) =>
-  items.length === 0 ? [[]] : items.flatMap((item, i) => permutations(items.toSpliced(i, 1)).map((rest) => [item, ...rest]));
+  items.length === 0
+    ? [[]]
+    : items.flatMap((item, i) =>
+        permutations(items.toSpliced(i, 1)).map((rest) => [item, ...rest]),
+      );
 
 /** What is switched on first leaves its mark on a process, so each order needs its own. */
 async function assertWorksInEveryOrder(specifiers) {
@@ -61,31 +65,67 @@ async function mixedReads(api, specifier, swap) {
 }
 
 const MIXED_READS = {
-  nested: 'ab', interleaved: 'cb', afterInner: 'a-', exit: '-b', entered: '-b', enteredInBoth: 'ad',
-  resource: 'ab', bind: 'ab', snapshot: 'ab', emptySnapshot: '--', disabled: '-b',
+  nested: 'ab',
+  interleaved: 'cb',
+  afterInner: 'a-',
+  exit: '-b',
+  entered: '-b',
+  enteredInBoth: 'ad',
+  resource: 'ab',
+  bind: 'ab',
+  snapshot: 'ab',
+  emptySnapshot: '--',
+  disabled: '-b',
 };
 
 describe('beside the built-ins', () => {
-  it('works whichever storage or hook is switched on or off first', () => assertWorksInEveryOrder(['actx', NODE]));
+  it('works whichever storage or hook is switched on or off first', () =>
+    assertWorksInEveryOrder(['actx', NODE]));
 
   inOneProcess((parity) => {
-    parity("nests in, survives and carries Node's storage", mixedReads, MIXED_READS, { args: [NODE, false] });
-    parity("is nested in, survived and carried by Node's storage", mixedReads, MIXED_READS, { args: [NODE, true] });
+    parity("nests in, survives and carries Node's storage", mixedReads, MIXED_READS, {
+      args: [NODE, false],
+    });
+    parity("is nested in, survived and carried by Node's storage", mixedReads, MIXED_READS, {
+      args: [NODE, true],
+    });
 
-    parity("Node's resources are instances of AsyncResource, and the reverse", ({ AsyncResource }) => {
-      const builtin = require('node:async_hooks').AsyncResource;
-      return [new builtin('Task') instanceof AsyncResource, new AsyncResource('Task') instanceof builtin];
-    }, [true, true]);
+    parity(
+      "Node's resources are instances of AsyncResource, and the reverse",
+      ({ AsyncResource }) => {
+        const builtin = require('node:async_hooks').AsyncResource;
+        return [
+          new builtin('Task') instanceof AsyncResource,
+          new AsyncResource('Task') instanceof builtin,
+        ];
+      },
+      [true, true],
+    );
 
-    parity('EventEmitterAsyncResource carries the store and the ids', (api) => {
-      const { EventEmitterAsyncResource } = require('node:events');
-      const storage = new api.AsyncLocalStorage();
-      const emitter = storage.run('creator', () => new EventEmitterAsyncResource({ name: 'Pool' }));
-      let seen;
-      emitter.on('event', () => (seen = [storage.getStore(), api.executionAsyncId() === emitter.asyncId, api.executionAsyncResource() === emitter.asyncResource]));
-      storage.run('caller', () => emitter.emit('event'));
-      return seen;
-    }, ['creator', true, true]);
+    parity(
+      'EventEmitterAsyncResource carries the store and the ids',
+      (api) => {
+        const { EventEmitterAsyncResource } = require('node:events');
+        const storage = new api.AsyncLocalStorage();
+        const emitter = storage.run(
+          'creator',
+          () => new EventEmitterAsyncResource({ name: 'Pool' }),
+        );
+        let seen;
+        emitter.on(
+          'event',
+          () =>
+            (seen = [
+              storage.getStore(),
+              api.executionAsyncId() === emitter.asyncId,
+              api.executionAsyncResource() === emitter.asyncResource,
+            ]),
+        );
+        storage.run('caller', () => emitter.emit('event'));
+        return seen;
+      },
+      ['creator', true, true],
+    );
   });
 
   it("keeps Node's storage right when it is first used inside pending work of ours", async () => {
@@ -101,9 +141,18 @@ describe('beside the built-ins', () => {
       return Promise.all([ours.run('a', request, 'a'), ours.run('b', request, 'b'), request('c')]);
     });
     assert.deepStrictEqual(seen, [
-      [['a', 'a'], ['a', undefined]],
-      [['b', 'b'], ['b', undefined]],
-      [[undefined, 'c'], [undefined, undefined]],
+      [
+        ['a', 'a'],
+        ['a', undefined],
+      ],
+      [
+        ['b', 'b'],
+        ['b', undefined],
+      ],
+      [
+        [undefined, 'c'],
+        [undefined, undefined],
+      ],
     ]);
   });
 });
@@ -118,7 +167,8 @@ describe('beside a second copy of actx', () => {
   });
   after(() => fs.rmSync(copy, { recursive: true }));
 
-  it('works whichever storage or hook is switched on or off first', () => assertWorksInEveryOrder(['actx', copy]));
+  it('works whichever storage or hook is switched on or off first', () =>
+    assertWorksInEveryOrder(['actx', copy]));
 
   for (const swap of [false, true]) {
     it(`nests, survives and carries, loaded ${swap ? 'second' : 'first'}`, async () => {

@@ -7,7 +7,10 @@ const path = require('node:path');
 const { inOneProcess, parityOf } = require('../support/parity');
 const { runNode, runProgram } = require('../support/program');
 
-const ordinaryProgram = fs.readFileSync(path.join(__dirname, '..', 'fixtures', 'ordinary-program.mjs'), 'utf8');
+const ordinaryProgram = fs.readFileSync(
+  path.join(__dirname, '..', 'fixtures', 'ordinary-program.mjs'),
+  'utf8',
+);
 
 describe('the exports', () => {
   const drops = { builtin: 'node:$1', actx: 'actx/$1' };
@@ -18,7 +21,11 @@ describe('the exports', () => {
   };
   const printed = ['request: imported', 'Job', 'job: true', 'module: true'];
 
-  parityOf('an ordinary ES module runs with only the specifiers changed', (subject) => runWith(drops[subject]), printed);
+  parityOf(
+    'an ordinary ES module runs with only the specifiers changed',
+    (subject) => runWith(drops[subject]),
+    printed,
+  );
 
   it('serve that module from "actx" alone', async () => {
     assert.deepStrictEqual(await runWith('actx'), printed);
@@ -55,16 +62,23 @@ async function askWorkers(api) {
   const storage = new api.AsyncLocalStorage();
   const ask = async () => {
     const worker = new Worker(require.resolve('../fixtures/store-worker'), { workerData });
-    const [answer] = await once(worker, 'message');
-    await once(worker, 'exit');
+    const [[answer]] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
     return { ...answer, inParent: storage.getStore() };
   };
   return Promise.all([storage.run('first', ask), storage.run('second', ask)]);
 }
 
 describe('workers', () => {
-  const answer = { atStart: undefined, reads: ['aaaa', 'bbbb'], rejection: 'rejected', hook: 'Immediate' };
+  const answer = {
+    atStart: undefined,
+    reads: ['aaaa', 'bbbb'],
+    rejection: 'rejected',
+    hook: 'Immediate',
+  };
   inOneProcess((parity) => {
-    parity('have stores and hooks of their own', askWorkers, [{ ...answer, inParent: 'first' }, { ...answer, inParent: 'second' }]);
+    parity('have stores and hooks of their own', askWorkers, [
+      { ...answer, inParent: 'first' },
+      { ...answer, inParent: 'second' },
+    ]);
   });
 });

@@ -43,10 +43,17 @@ async function pinnedIn(api, group) {
 describe('collection', () => {
   inOneProcess((parity) => {
     parity('disabled storages are collected', storagesLeftByJobs, 0, { args: [true] });
-    parity('storages that were never disabled are collected', storagesLeftByJobs, 0, { args: [false] });
+    parity('storages that were never disabled are collected', storagesLeftByJobs, 0, {
+      args: [false],
+    });
 
-    const pins = (title, group, expected = []) => parity(title, pinnedIn, expected, { args: [group] });
-    pins('pending work keeps the value that it can read', 'readable', ['timer', 'promise', 'bound']);
+    const pins = (title, group, expected = []) =>
+      parity(title, pinnedIn, expected, { args: [group] });
+    pins('pending work keeps the value that it can read', 'readable', [
+      'timer',
+      'promise',
+      'bound',
+    ]);
     pins('a finished request releases its value', 'finished');
     pins('pending work releases a value that is hidden from it', 'shadowed');
     pins("pending work releases a disabled storage's value", 'disabled');

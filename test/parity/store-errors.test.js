@@ -39,7 +39,11 @@ const EXCEPTION = 'uncaughtException';
 
 /** By mode and listener: the exit code, whether Node warns, and the listeners that are called. */
 const MODES = {
-  throw: { none: [1, false], [REJECTION]: [0, false, REJECTION], [EXCEPTION]: [0, false, EXCEPTION] },
+  throw: {
+    none: [1, false],
+    [REJECTION]: [0, false, REJECTION],
+    [EXCEPTION]: [0, false, EXCEPTION],
+  },
   strict: { none: [1, false], [REJECTION]: [1, false], both: [0, false, EXCEPTION, REJECTION] },
   warn: { none: [0, true], [REJECTION]: [0, true, REJECTION] },
   'warn-with-error-code': { none: [1, true], [REJECTION]: [0, false, REJECTION] },
@@ -51,76 +55,128 @@ describe('unhandled rejections', () => {
     for (const [listener, [code, warns, ...called]] of Object.entries(cases)) {
       const events = { none: [], both: [REJECTION, EXCEPTION] }[listener] ?? [listener];
       const survives = code === 0 || warns;
-      parityOf(`--unhandled-rejections=${mode}, listening to ${listener}`, async (subject) => {
-        const flags = [`--unhandled-rejections=${mode}`];
-        const ended = await runToExit(rejectUnderMode, { subject, flags, args: [events] });
-        return { code: ended.code, warns: ended.stderr.includes('UnhandledPromiseRejectionWarning'), lines: ended.lines };
-      }, { code, warns, lines: [...called.map((event) => `${event} request`), ...(survives ? ['later undefined'] : [])] });
+      parityOf(
+        `--unhandled-rejections=${mode}, listening to ${listener}`,
+        async (subject) => {
+          const flags = [`--unhandled-rejections=${mode}`];
+          const ended = await runToExit(rejectUnderMode, { subject, flags, args: [events] });
+          return {
+            code: ended.code,
+            warns: ended.stderr.includes('UnhandledPromiseRejectionWarning'),
+            lines: ended.lines,
+          };
+        },
+        {
+          code,
+          warns,
+          lines: [
+            ...called.map((event) => `${event} request`),
+            ...(survives ? ['later undefined'] : []),
+          ],
+        },
+      );
     }
   }
 
   inOneProcess((parity) => {
-    parity('the listener sees the store of each rejection', async ({ AsyncLocalStorage }) => {
-      const storage = new AsyncLocalStorage();
-      const ways = {
-        direct: () => Promise.reject(),
-        afterAwait: async () => { throw await 0; },
-        chained: () => Promise.reject().then().then(),
-        fromTimer: () => new Promise((_, reject) => setTimeout(reject, 1)),
-        thenable: () => Promise.resolve({ then: (_, reject) => reject() }),
-        vm: () => require('node:vm').runInNewContext('Promise.reject()'),
-      };
-      const promises = Object.entries(ways).map(([name, way]) => storage.run(name, way));
-      promises.splice(1, 0, Promise.reject());
-      const seen = [];
-      await new Promise((resolve) => {
-        let left = promises.length;
-        process.on('unhandledRejection', (_, promise) => {
-          seen[promises.indexOf(promise)] = storage.getStore();
-          storage.enterWith('listener');
-          if (--left === 0) resolve();
+    parity(
+      'the listener sees the store of each rejection',
+      async ({ AsyncLocalStorage }) => {
+        const storage = new AsyncLocalStorage();
+        const ways = {
+          direct: () => Promise.reject(),
+          afterAwait: async () => {
+            throw await 0;
+          },
+          chained: () => Promise.reject().then().then(),
+          fromTimer: () => new Promise((_, reject) => setTimeout(reject, 1)),
+          thenable: () => Promise.resolve({ then: (_, reject) => reject() }),
+          vm: () => require('node:vm').runInNewContext('Promise.reject()'),
+        };
+        const promises = Object.entries(ways).map(([name, way]) => storage.run(name, way));
+        promises.splice(1, 0, Promise.reject());
+        const seen = [];
+        await new Promise((resolve) => {
+          let left = promises.length;
+          process.on('unhandledRejection', (_, promise) => {
+            seen[promises.indexOf(promise)] = storage.getStore();
+            storage.enterWith('listener');
+            if (--left === 0) resolve();
+          });
         });
-      });
-      process.removeAllListeners('unhandledRejection');
-      return [...seen, storage.getStore()];
-    }, ['direct', undefined, 'afterAwait', 'chained', 'fromTimer', 'thenable', 'vm', undefined]);
+        process.removeAllListeners('unhandledRejection');
+        return [...seen, storage.getStore()];
+      },
+      ['direct', undefined, 'afterAwait', 'chained', 'fromTimer', 'thenable', 'vm', undefined],
+    );
 
-    parity('the listener sees the store of the code that rejected', ({ AsyncLocalStorage }) => {
-      const storage = new AsyncLocalStorage();
-      storage.run('creator', () => new Promise((_, reject) => setImmediate(() => {
-        storage.run('rejecter', reject);
-        storage.run('bystander', () => {});
-      })));
-      return new Promise((resolve) => process.once('unhandledRejection', () => resolve(storage.getStore())));
-    }, 'rejecter');
+    parity(
+      'the listener sees the store of the code that rejected',
+      ({ AsyncLocalStorage }) => {
+        const storage = new AsyncLocalStorage();
+        storage.run(
+          'creator',
+          () =>
+            new Promise((_, reject) =>
+              setImmediate(() => {
+                storage.run('rejecter', reject);
+                storage.run('bystander', () => {});
+              }),
+            ),
+        );
+        return new Promise((resolve) =>
+          process.once('unhandledRejection', () => resolve(storage.getStore())),
+        );
+      },
+      'rejecter',
+    );
 
-    parity("work that the listener starts has the rejection's store", ({ AsyncLocalStorage }) => {
-      const storage = new AsyncLocalStorage();
-      const read = () => storage.getStore();
-      storage.run('request', () => Promise.reject());
-      return new Promise((resolve) => process.once('unhandledRejection', () => {
-        resolve(Promise.all([Promise.resolve().then(read), new Promise((r) => setImmediate(() => r(read())))]));
-      }));
-    }, ['request', 'request']);
+    parity(
+      "work that the listener starts has the rejection's store",
+      ({ AsyncLocalStorage }) => {
+        const storage = new AsyncLocalStorage();
+        const read = () => storage.getStore();
+        storage.run('request', () => Promise.reject());
+        return new Promise((resolve) =>
+          process.once('unhandledRejection', () => {
+            resolve(
+              Promise.all([
+                Promise.resolve().then(read),
+                new Promise((r) => setImmediate(() => r(read()))),
+              ]),
+            );
+          }),
+        );
+      },
+      ['request', 'request'],
+    );
 
-    parity('a late handler is still reported', async ({ AsyncLocalStorage }) => {
-      const { once } = require('node:events');
-      const promise = new AsyncLocalStorage().run('request', () => Promise.reject());
-      await once(process, 'unhandledRejection');
-      setImmediate(() => promise.catch(() => {}));
-      return (await once(process, 'rejectionHandled'))[0] === promise;
-    }, true);
+    parity(
+      'a late handler is still reported',
+      async ({ AsyncLocalStorage }) => {
+        const { once } = require('node:events');
+        const promise = new AsyncLocalStorage().run('request', () => Promise.reject());
+        await once(process, 'unhandledRejection');
+        setImmediate(() => promise.catch(() => {}));
+        return (await once(process, 'rejectionHandled'))[0] === promise;
+      },
+      true,
+    );
 
-    parity("looking at a rejected promise leaves the looker's store alone", ({ AsyncLocalStorage }) => {
-      const storage = new AsyncLocalStorage();
-      const promise = storage.run('victim', () => Promise.reject(1));
-      promise.catch(() => {});
-      return storage.run('looker', () => {
-        require('node:util').inspect(promise, { showHidden: true, getters: true });
-        Reflect.ownKeys(promise).forEach((key) => promise[key]);
-        return storage.getStore();
-      });
-    }, 'looker');
+    parity(
+      "looking at a rejected promise leaves the looker's store alone",
+      ({ AsyncLocalStorage }) => {
+        const storage = new AsyncLocalStorage();
+        const promise = storage.run('victim', () => Promise.reject(1));
+        promise.catch(() => {});
+        return storage.run('looker', () => {
+          require('node:util').inspect(promise, { showHidden: true, getters: true });
+          Reflect.ownKeys(promise).forEach((key) => promise[key]);
+          return storage.getStore();
+        });
+      },
+      'looker',
+    );
   });
 });
 
@@ -133,37 +189,53 @@ describe('uncaught exceptions', () => {
       'a resource': ['a resource'],
     };
     for (const [name, kinds] of Object.entries(groups)) {
-      parity(`the listener sees the store of ${name}`, uncaughtIn, { listener: kinds, leaked: [] }, { args: [kinds] });
+      parity(
+        `the listener sees the store of ${name}`,
+        uncaughtIn,
+        { listener: kinds, leaked: [] },
+        { args: [kinds] },
+      );
     }
 
-    parity('a throw leaves no store behind for the callbacks queued after it', async ({ AsyncLocalStorage }) => {
-      const storage = new AsyncLocalStorage();
-      const seen = [];
-      const enter = () => storage.enterWith('listener');
-      process.on('uncaughtException', enter);
-      for (const schedule of [setTimeout, setImmediate, process.nextTick, queueMicrotask]) {
-        await new Promise((resolve) => {
-          storage.run('thrower', schedule, () => {
-            storage.enterWith('entered');
-            throw new Error('expected');
+    parity(
+      'a throw leaves no store behind for the callbacks queued after it',
+      async ({ AsyncLocalStorage }) => {
+        const storage = new AsyncLocalStorage();
+        const seen = [];
+        const enter = () => storage.enterWith('listener');
+        process.on('uncaughtException', enter);
+        for (const schedule of [setTimeout, setImmediate, process.nextTick, queueMicrotask]) {
+          await new Promise((resolve) => {
+            storage.run('thrower', schedule, () => {
+              storage.enterWith('entered');
+              throw new Error('expected');
+            });
+            schedule(() => resolve(seen.push(storage.getStore())));
           });
-          schedule(() => resolve(seen.push(storage.getStore())));
-        });
-      }
-      process.off('uncaughtException', enter);
-      return seen;
-    }, [undefined, undefined, undefined, undefined]);
+        }
+        process.off('uncaughtException', enter);
+        return seen;
+      },
+      [undefined, undefined, undefined, undefined],
+    );
   });
 
-  parityOf("the monitor and 'exit' see the store of a fatal exception", async (subject) => {
-    const { code, lines } = await runToExit(({ AsyncLocalStorage }) => {
-      const storage = new AsyncLocalStorage();
-      const print = () => require('node:fs').writeSync(1, `${storage.getStore()}\n`);
-      process.on('uncaughtExceptionMonitor', print).on('exit', print);
-      storage.run('request', setTimeout, () => JSON.parse('{'));
-    }, { subject });
-    return { code, lines };
-  }, { code: 1, lines: ['request', 'request'] });
+  parityOf(
+    "the monitor and 'exit' see the store of a fatal exception",
+    async (subject) => {
+      const { code, lines } = await runToExit(
+        ({ AsyncLocalStorage }) => {
+          const storage = new AsyncLocalStorage();
+          const print = () => require('node:fs').writeSync(1, `${storage.getStore()}\n`);
+          process.on('uncaughtExceptionMonitor', print).on('exit', print);
+          storage.run('request', setTimeout, () => JSON.parse('{'));
+        },
+        { subject },
+      );
+      return { code, lines };
+    },
+    { code: 1, lines: ['request', 'request'] },
+  );
 });
 
 describe('a stack overflow', () => {

@@ -15,5 +15,8 @@ module.exports = {
   withFrames: nodes('with frames', (mode) => mode.builtinUsesFrames),
   withoutFrames: nodes('without frames', (mode) => !mode.builtinUsesFrames),
   majorsWithoutFrames: (...list) =>
-    nodes(`${list.join(', ')} without frames`, (mode) => list.includes(mode.major) && !mode.builtinUsesFrames),
+    nodes(
+      `${list.join(', ')} without frames`,
+      (mode) => list.includes(mode.major) && !mode.builtinUsesFrames,
+    ),
 };

@@ -1,6 +1,12 @@
 'use strict';
 
-const { all, majors, majorsWithoutFrames, withFrames, withoutFrames } = require('../../support/nodes');
+const {
+  all,
+  majors,
+  majorsWithoutFrames,
+  withFrames,
+  withoutFrames,
+} = require('../../support/nodes');
 
 const changed = (fields) => (expected) => ({ ...expected, ...fields });
 const each = (keys, value) => Object.fromEntries(keys.map((key) => [key, value]));
@@ -10,14 +16,21 @@ module.exports = [
   {
     what: 'There is no `withScope()`.',
     ...majors(20, 22, 24),
-    tests: each(['withScope() lasts until it is disposed of, once', 'withScope() restores its own storage alone, also after an await'], /withScope is not a function/),
+    tests: each(
+      [
+        'withScope() lasts until it is disposed of, once',
+        'withScope() restores its own storage alone, also after an await',
+      ],
+      /withScope is not a function/,
+    ),
   },
   {
     what: 'The constructor ignores its options, so there is no `name` or `defaultValue`.',
     ...majors(20, 22),
     tests: {
       'name is the option as text, and read-only': [Array(5).fill(undefined), true],
-      'defaultValue shows where nothing was set': (expected) => each(Object.keys(expected), undefined),
+      'defaultValue shows where nothing was set': (expected) =>
+        each(Object.keys(expected), undefined),
       'bad options are refused': Array(5).fill('no error'),
     },
   },
@@ -25,9 +38,16 @@ module.exports = [
     what: '`defaultValue` is lost in asynchronous work and after a `run()`, and shows inside `exit()`.',
     ...majorsWithoutFrames(24, 26),
     tests: {
-      'defaultValue shows where nothing was set': changed({ afterRun: undefined, later: undefined }),
+      'defaultValue shows where nothing was set': changed({
+        afterRun: undefined,
+        later: undefined,
+      }),
       'undefined, null and exit() hide defaultValue': changed({ exit: ['default', 'default'] }),
-      'withScope() restores its own storage alone, also after an await': ['scope', undefined, 'other'],
+      'withScope() restores its own storage alone, also after an await': [
+        'scope',
+        undefined,
+        'other',
+      ],
     },
   },
   {
@@ -41,17 +61,22 @@ module.exports = [
   {
     what: '`enterWith()` outlasts an enclosing `run()` that was given the store already current.',
     ...all,
-    tests: { 'enterWith() ends with an enclosing run() or exit()': changed({ sameValue: 'entered' }) },
+    tests: {
+      'enterWith() ends with an enclosing run() or exit()': changed({ sameValue: 'entered' }),
+    },
   },
   {
     what: "`enterWith()` reaches a resource's later callbacks, such as the next request on a keep-alive or pipelined connection.",
     ...withoutFrames,
     tests: {
       ...each(
-        ['keep-alive', 'pipelined'].map((kind) => `in a request's handler callback misses the next ${kind} request`),
+        ['keep-alive', 'pipelined'].map(
+          (kind) => `in a request's handler callback misses the next ${kind} request`,
+        ),
         changed({ atStart: [undefined, '/1', '/2'] }),
       ),
-      'misses the next callback of the same resource': (expected) => each(Object.keys(expected), 'entered'),
+      'misses the next callback of the same resource': (expected) =>
+        each(Object.keys(expected), 'entered'),
       'misses later callbacks that have no resource': changed({ exit: 'beforeExit' }),
     },
   },
@@ -65,12 +90,15 @@ module.exports = [
     ...majorsWithoutFrames(20, 22),
     tests: {
       'as the first use of an older storage stays in its await callback': siblingSees,
-      'as the first use, after an await, misses the awaiting caller': changed({ caller: 'signed in' }),
+      'as the first use, after an await, misses the awaiting caller': changed({
+        caller: 'signed in',
+      }),
     },
   },
   {
     what: "`enterWith()` after an `await` reaches other waiting functions, if they all began to wait before the process's first storage was made.",
     ...withoutFrames,
+    actxToo: majors(20),
     tests: { 'as the first use of a new storage stays in its await callback': siblingSees },
   },
   {
@@ -83,7 +111,10 @@ module.exports = [
     ...withFrames,
     tests: {
       'disable() reaches pending work': Array(4).fill('pending'),
-      'what disable() ended does not come back': changed({ enclosing: 'outer', afterNextRun: 'old' }),
+      'what disable() ended does not come back': changed({
+        enclosing: 'outer',
+        afterNextRun: 'old',
+      }),
       'disabled storages are collected': 49,
     },
   },
@@ -111,12 +142,19 @@ module.exports = [
     ...majors(20, 22, 24),
     actxToo: majors(20, 22, 24),
     tests: {
-      'a timer that is over releases its value': ['firedTimeout', 'firedImmediate', 'clearedTimeout', 'clearedInterval', 'clearedImmediate'],
+      'a timer that is over releases its value': [
+        'firedTimeout',
+        'firedImmediate',
+        'clearedTimeout',
+        'clearedInterval',
+        'clearedImmediate',
+      ],
     },
   },
   {
     what: "A thenable's `then()` sees the store in which the promise was made, rather than the resolver's.",
     ...withoutFrames,
+    actxToo: majors(20),
     tests: { "a thenable sees the resolver's store, not the promise's": 'creator' },
   },
   {
@@ -134,7 +172,8 @@ module.exports = [
     ...majors(20, 22, 24),
     actxToo: majors(20, 22, 24),
     tests: {
-      'calls that share an HTTP/2 session keep their own stores': (expected) => expected.map(changed({ end: 'opener' })),
+      'calls that share an HTTP/2 session keep their own stores': (expected) =>
+        expected.map(changed({ end: 'opener' })),
     },
   },
   {
