@@ -2,17 +2,17 @@
 // What watching the loop costs an await-heavy HTTP service. CPU time counts every thread of the
 // server's process; the load comes from another process.
 
-const { execFile } = require('node:child_process');
+const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const http = require('node:http');
-const { promisify } = require('node:util');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
 const { withinOfFloor } = require('../targets');
 const { chainOf } = require('../workloads');
 
 const THRESHOLD = 100;
-const WARM_UP_REQUESTS = 10_000;
-const REQUESTS = 30_000;
+const WARM_UP_MS = 700;
+const MEASURED_MS = 1200;
 const SENTRY = '@sentry/node-native-stacktrace';
 
 /** Each tool, set up as its manual says to notice a block of THRESHOLD. */
@@ -61,19 +61,22 @@ async function respond(storage, response) {
 async function cpuPerRequest(_api, subject) {
   const storage = await watchedStorage(subject);
   let served = 0;
-  let atStart;
-  let used;
   const server = http.createServer((request, response) => {
     served++;
-    if (served === WARM_UP_REQUESTS) atStart = process.cpuUsage();
-    if (served === WARM_UP_REQUESTS + REQUESTS) used = process.cpuUsage(atStart);
     storage.run(request, respond, storage, response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const load = ['--connections=20', `--amount=${WARM_UP_REQUESTS + REQUESTS}`, '--sampleInt=50'];
   const url = `http://127.0.0.1:${server.address().port}/orders`;
-  await promisify(execFile)(process.execPath, [require.resolve('autocannon'), ...load, url]);
-  return (used.user + used.system) / REQUESTS;
+  const load = [require.resolve('autocannon'), '--connections=20', '--duration=10', url];
+  const client = spawn(process.execPath, load, { stdio: 'ignore' });
+  await once(server, 'request');
+  await sleep(WARM_UP_MS);
+  served = 0;
+  const atStart = process.cpuUsage();
+  await sleep(MEASURED_MS);
+  const { user, system } = process.cpuUsage(atStart);
+  client.kill('SIGKILL');
+  return (user + system) / served;
 }
 
 module.exports = [
