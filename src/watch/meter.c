@@ -55,7 +55,9 @@ static uint64_t share_of_unseen(actx_meter* meter, uint64_t length) {
   return (uint64_t)((double)share * scale);
 }
 
-void actx_meter_begin(actx_meter* meter, uint64_t now) {
+void actx_meter_begin(actx_meter* meter, uint64_t now, bool new_turn) {
+  if (new_turn) meter->turn_start = now;
+  meter->in_tick_queue = false;
   meter->stretch_start = meter->seen_at = now;
   meter->seen_row = NULL;
   meter->native_time = 0;

@@ -59,7 +59,7 @@ typedef struct {
 } actx_meter;
 
 // Begins a stretch, and forgets the one before.
-void actx_meter_begin(actx_meter* meter, uint64_t now);
+void actx_meter_begin(actx_meter* meter, uint64_t now, bool new_turn);
 // Settles the stretch's loop time. It can still be described until actx_meter_begin().
 void actx_meter_end(actx_meter* meter, uint64_t now);
 bool actx_meter_is_blocked(const actx_meter* meter, uint64_t now);

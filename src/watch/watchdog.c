@@ -2,8 +2,14 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "watch/output.h"
+
+// A request enters JavaScript about ten times, and timing each would cost 4% of a fast server. So
+// while stretches are brief, a few in a row count as one, but never across a step of the system's
+// coarse clock, which is 10 ms at most. The threshold must dwarf that.
+enum { MERGED_MAX = 15, BRIEF_NS = 200000, MERGING_THRESHOLD_NS = 40000000 };
 
 struct actx_watchdog {
   actx_watchdog_options options;
@@ -13,10 +19,15 @@ struct actx_watchdog {
   // sequentially consistent: so the thread sees a busy loop, or the loop sees a sleeping thread.
   atomic_bool asleep;
 
+  // The loop's thread alone uses these.
+  unsigned merges_left;
+  struct timespec merging_since;
+  bool turn_ended;
+
   uv_mutex_t lock;  // Guards all that follows.
   uv_cond_t changed;
   bool stopping;
-  bool stirred;  // A turn has ended since the thread's last look.
+  bool stirred;  // A stretch has ended since the thread's last look.
   actx_meter meter;
   uint64_t blocks_ended;
   bool announced;
@@ -200,8 +211,7 @@ int actx_watchdog_start(const actx_watchdog_options* options, actx_watchdog** re
   if (options->output < 0) watchdog->options.output_period = 0;
   watchdog->meter.threshold = options->threshold;
   watchdog->meter.sample_period = options->sample_period > 0 ? period_of(options) : 0;
-  watchdog->meter.turn_start = busy_clock(watchdog);
-  actx_meter_begin(&watchdog->meter, watchdog->meter.turn_start);
+  actx_meter_begin(&watchdog->meter, busy_clock(watchdog), true);
 
   if (options->output >= 0) error = actx_output_open(&watchdog->output, options->output);
   if (error == 0) {
@@ -229,13 +239,28 @@ static void report_block(actx_watchdog* watchdog, uint64_t now) {
   watchdog->options.on_block(watchdog->options.data);
 }
 
-// The lock is held. Returns the time.
-static uint64_t end_stretch(actx_watchdog* watchdog) {
+// The lock is held.
+static void end_stretch(actx_watchdog* watchdog) {
+  actx_meter* meter = &watchdog->meter;
   uint64_t now = busy_clock(watchdog);
-  actx_meter_end(&watchdog->meter, now);
-  if (actx_meter_is_blocked(&watchdog->meter, now)) report_block(watchdog, now);
-  actx_meter_begin(&watchdog->meter, now);
-  return now;
+  if (meter->threshold >= MERGING_THRESHOLD_NS && now - meter->stretch_start < BRIEF_NS &&
+      clock_gettime(CLOCK_MONOTONIC_COARSE, &watchdog->merging_since) == 0) {
+    watchdog->merges_left = MERGED_MAX;
+  }
+  actx_meter_end(meter, now);
+  if (actx_meter_is_blocked(meter, now)) report_block(watchdog, now);
+  actx_meter_begin(meter, now, watchdog->turn_ended);
+  watchdog->turn_ended = false;
+  watchdog->stirred = true;
+}
+
+static bool merges(actx_watchdog* watchdog) {
+  struct timespec now;
+  bool merged = watchdog->merges_left > 0 && clock_gettime(CLOCK_MONOTONIC_COARSE, &now) == 0 &&
+                now.tv_nsec == watchdog->merging_since.tv_nsec &&
+                now.tv_sec == watchdog->merging_since.tv_sec;
+  watchdog->merges_left = merged ? watchdog->merges_left - 1 : 0;
+  return merged;
 }
 
 void actx_watchdog_wake(actx_watchdog* watchdog) {
@@ -247,14 +272,15 @@ void actx_watchdog_wake(actx_watchdog* watchdog) {
 }
 
 void actx_watchdog_end_turn(actx_watchdog* watchdog) {
+  watchdog->turn_ended = true;
+  if (merges(watchdog)) return;
   uv_mutex_lock(&watchdog->lock);
-  watchdog->meter.turn_start = end_stretch(watchdog);
-  watchdog->meter.in_tick_queue = false;
-  watchdog->stirred = true;
+  end_stretch(watchdog);
   uv_mutex_unlock(&watchdog->lock);
 }
 
 void actx_watchdog_microtasks_done(actx_watchdog* watchdog) {
+  if (merges(watchdog)) return;
   uv_mutex_lock(&watchdog->lock);
   if (!watchdog->meter.in_tick_queue) end_stretch(watchdog);
   uv_mutex_unlock(&watchdog->lock);
@@ -268,6 +294,7 @@ bool actx_watchdog_wants_stack(actx_watchdog* watchdog) {
 }
 
 void actx_watchdog_answer(actx_watchdog* watchdog, actx_sighting* sighting) {
+  watchdog->merges_left = 0;
   uv_mutex_lock(&watchdog->lock);
   actx_meter_answer(&watchdog->meter, busy_clock(watchdog), sighting);
   uv_mutex_unlock(&watchdog->lock);
