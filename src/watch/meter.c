@@ -24,9 +24,9 @@ static bool is_kept_waiting(const actx_meter* meter, uint64_t now) {
 }
 
 static void clear_suspect(actx_suspect* suspect) {
-  actx_text_clear(&suspect->label);
-  actx_text_clear(&suspect->stack);
-  actx_text_clear(&suspect->place);
+  actx_buffer_clear(&suspect->label);
+  actx_buffer_clear(&suspect->stack);
+  actx_buffer_clear(&suspect->place);
   *suspect = (actx_suspect){0};
 }
 
@@ -108,34 +108,34 @@ static bool takes_lead(uint64_t* lead, bool for_leader, uint64_t weight) {
   return overtakes;
 }
 
-static void swap(actx_text* a, actx_text* b) {
-  actx_text was_a = *a;
+static void swap(actx_buffer* a, actx_buffer* b) {
+  actx_buffer was_a = *a;
   *a = *b;
   *b = was_a;
 }
 
 static void vote(actx_suspect* suspect, actx_sighting* sighting, uint64_t weight) {
-  actx_text label = {0};
+  actx_buffer label = {0};
   if (sighting->label != NULL) {
-    actx_text_add_quoted(&label, sighting->label, sighting->label_length);
+    actx_buffer_add_quoted(&label, sighting->label, sighting->label_length);
   }
   if (label.failed || sighting->stack.failed) {
-    actx_text_clear(&label);
+    actx_buffer_clear(&label);
     return;
   }
 
-  bool is_suspect = actx_text_equals(&suspect->label, &label);
+  bool is_suspect = actx_buffer_equals(&suspect->label, &label);
   if (takes_lead(&suspect->lead, is_suspect, weight)) {
     swap(&suspect->label, &label);
     suspect->place_lead = 0;
     is_suspect = true;
   }
-  bool same_place = actx_text_equals(&suspect->place, &sighting->place);
+  bool same_place = actx_buffer_equals(&suspect->place, &sighting->place);
   if (is_suspect && takes_lead(&suspect->place_lead, same_place, weight)) {
     swap(&suspect->place, &sighting->place);
     swap(&suspect->stack, &sighting->stack);
   }
-  actx_text_clear(&label);
+  actx_buffer_clear(&label);
 }
 
 void actx_meter_answer(actx_meter* meter, uint64_t now, actx_sighting* sighting) {
@@ -159,7 +159,7 @@ bool actx_meter_can_blame(const actx_meter* meter, uint64_t now) {
   return meter->suspect.lead > 0 || is_kept_waiting(meter, now);
 }
 
-void actx_meter_describe_block(const actx_meter* meter, uint64_t now, actx_text* out) {
+void actx_meter_describe_block(const actx_meter* meter, uint64_t now, actx_buffer* out) {
   const actx_suspect* suspect = &meter->suspect;
   uint64_t duration = since(meter->stretch_start, now);
   uint64_t unanswered = is_kept_waiting(meter, now) ? since(meter->seen_at, now) : 0;
@@ -167,29 +167,29 @@ void actx_meter_describe_block(const actx_meter* meter, uint64_t now, actx_text*
   // A sighting that was kept waiting shows where the code went on, once the call had returned.
   bool has_resumed = native && meter->native_time > unanswered;
 
-  actx_text_add(out, "\"duration\":");
-  actx_text_add_milliseconds(out, duration);
-  actx_text_add(out, suspect->label.length == 0 ? ",\"label\":null" : ",\"label\":");
-  actx_text_add_text(out, &suspect->label);
-  actx_text_add(out, ",\"stack\":[");
-  if (!native) actx_text_add_text(out, &suspect->stack);
-  actx_text_add(out, "],\"resumedAt\":[");
-  if (has_resumed) actx_text_add_text(out, &suspect->stack);
-  actx_text_add(out, "]");
+  actx_buffer_add(out, "\"duration\":");
+  actx_buffer_add_milliseconds(out, duration);
+  actx_buffer_add(out, suspect->label.length == 0 ? ",\"label\":null" : ",\"label\":");
+  actx_buffer_append(out, &suspect->label);
+  actx_buffer_add(out, ",\"stack\":[");
+  if (!native) actx_buffer_append(out, &suspect->stack);
+  actx_buffer_add(out, "],\"resumedAt\":[");
+  if (has_resumed) actx_buffer_append(out, &suspect->stack);
+  actx_buffer_add(out, "]");
 }
 
-void actx_meter_describe_loop_time(actx_meter* meter, actx_text* out) {
+void actx_meter_describe_loop_time(actx_meter* meter, actx_buffer* out) {
   const char* separator = "";
-  actx_text_add(out, "{");
+  actx_buffer_add(out, "{");
   for (actx_tally_row* row = actx_tally_next(&meter->loop_time, NULL); row != NULL;
        row = actx_tally_next(&meter->loop_time, row)) {
-    actx_text_add(out, separator);
-    actx_text_add_quoted(out, row->label.text, row->label.length);
-    actx_text_add(out, ":");
-    actx_text_add_milliseconds(out, row->totals[0]);
+    actx_buffer_add(out, separator);
+    actx_buffer_add_quoted(out, row->label.text, row->label.length);
+    actx_buffer_add(out, ":");
+    actx_buffer_add_milliseconds(out, row->totals[0]);
     separator = ",";
   }
-  actx_text_add(out, "}");
+  actx_buffer_add(out, "}");
 }
 
 void actx_meter_clear(actx_meter* meter) {

@@ -14,25 +14,25 @@
 #define ACTX_WATCH_METER_H
 
 #include "base/tally.h"
-#include "watch/text.h"
+#include "watch/buffer.h"
 
 typedef struct {
   const char* label;  // NULL outside any request.
   size_t label_length;
   // These are filled in only when actx_meter_wants_stack().
-  actx_text stack;  // JSON objects with commas between them.
-  actx_text place;  // Names the innermost function that is not Node's own.
+  actx_buffer stack;  // JSON objects with commas between them.
+  actx_buffer place;  // Names the innermost function that is not Node's own.
   bool in_tick_queue;
 } actx_sighting;
 
 // What most of a stretch was spent on: a running majority vote among its sightings finds the
 // request, and another finds the function within that request. The leads are in nanoseconds.
 typedef struct {
-  uint64_t lead;    // 0 while there is no suspect.
-  actx_text label;  // A JSON string, or empty.
+  uint64_t lead;      // 0 while there is no suspect.
+  actx_buffer label;  // A JSON string, or empty.
   uint64_t place_lead;
-  actx_text place;
-  actx_text stack;
+  actx_buffer place;
+  actx_buffer stack;
 } actx_suspect;
 
 // Zeroed, with the two settings filled in and after actx_meter_begin(), it is ready.
@@ -73,9 +73,9 @@ void actx_meter_answer(actx_meter* meter, uint64_t now, actx_sighting* sighting)
 bool actx_meter_can_blame(const actx_meter* meter, uint64_t now);
 
 // Adds the JSON members "duration", "label", "stack" and "resumedAt".
-void actx_meter_describe_block(const actx_meter* meter, uint64_t now, actx_text* out);
+void actx_meter_describe_block(const actx_meter* meter, uint64_t now, actx_buffer* out);
 // Adds a JSON object of milliseconds by label.
-void actx_meter_describe_loop_time(actx_meter* meter, actx_text* out);
+void actx_meter_describe_loop_time(actx_meter* meter, actx_buffer* out);
 void actx_meter_clear(actx_meter* meter);
 
 // How often to look at the loop, so that every block is seen several times.

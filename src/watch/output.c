@@ -49,7 +49,7 @@ static size_t write_until(actx_output* output, const char* bytes, size_t length,
   return written;
 }
 
-size_t actx_output_write(actx_output* output, const actx_text* lines) {
+size_t actx_output_write(actx_output* output, const actx_buffer* lines) {
   uint64_t deadline = uv_hrtime() + (uint64_t)PATIENCE_MS * 1000000;
   if (output->mid_line) write_until(output, "\n", 1, deadline);
   size_t written =

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "watch/text.h"
+#include "watch/buffer.h"
 
 typedef struct {
   int descriptor;
@@ -17,7 +17,7 @@ typedef struct {
 // Returns 0 or a libuv error.
 int actx_output_open(actx_output* output, int descriptor);
 // Returns the number of lines that could not be written whole.
-size_t actx_output_write(actx_output* output, const actx_text* lines);
+size_t actx_output_write(actx_output* output, const actx_buffer* lines);
 void actx_output_close(actx_output* output);
 
 #endif

@@ -8,23 +8,23 @@ enum { FRAMES_MAX = 64 };
 
 static void add_frame(const actx_stack_frame* frame, void* data) {
   actx_sighting* sighting = data;
-  actx_text* stack = &sighting->stack;
+  actx_buffer* stack = &sighting->stack;
   if (strncmp(frame->file, "node:", strlen("node:")) == 0) {
     sighting->in_tick_queue |= strcmp(frame->function, "processTicksAndRejections") == 0;
   } else if (sighting->place.length == 0) {
-    actx_text_add(&sighting->place, frame->file);
-    actx_text_add(&sighting->place, frame->function);
+    actx_buffer_add(&sighting->place, frame->file);
+    actx_buffer_add(&sighting->place, frame->function);
   }
 
-  actx_text_add(stack, stack->length == 0 ? "{\"function\":" : ",{\"function\":");
-  actx_text_add_quoted(stack, frame->function, strlen(frame->function));
-  actx_text_add(stack, ",\"file\":");
-  actx_text_add_quoted(stack, frame->file, strlen(frame->file));
-  actx_text_add(stack, ",\"line\":");
-  actx_text_add_integer(stack, frame->line < 0 ? 0 : (uint64_t)frame->line);
-  actx_text_add(stack, ",\"column\":");
-  actx_text_add_integer(stack, frame->column < 0 ? 0 : (uint64_t)frame->column);
-  actx_text_add(stack, "}");
+  actx_buffer_add(stack, stack->length == 0 ? "{\"function\":" : ",{\"function\":");
+  actx_buffer_add_quoted(stack, frame->function, strlen(frame->function));
+  actx_buffer_add(stack, ",\"file\":");
+  actx_buffer_add_quoted(stack, frame->file, strlen(frame->file));
+  actx_buffer_add(stack, ",\"line\":");
+  actx_buffer_add_integer(stack, frame->line < 0 ? 0 : (uint64_t)frame->line);
+  actx_buffer_add(stack, ",\"column\":");
+  actx_buffer_add_integer(stack, frame->column < 0 ? 0 : (uint64_t)frame->column);
+  actx_buffer_add(stack, "}");
 }
 
 void actx_sighting_send(actx_thread* thread, actx_watchdog* watchdog) {
@@ -38,6 +38,6 @@ void actx_sighting_send(actx_thread* thread, actx_watchdog* watchdog) {
     sighting.label_length = record->length;
   }
   actx_watchdog_answer(watchdog, &sighting);
-  actx_text_clear(&sighting.stack);
-  actx_text_clear(&sighting.place);
+  actx_buffer_clear(&sighting.stack);
+  actx_buffer_clear(&sighting.place);
 }

@@ -188,11 +188,11 @@ static napi_status find(actx_call* call, uint32_t* id, watcher** result) {
   return napi_pending_exception;
 }
 
-static napi_status return_text(actx_call* call, actx_text text) {
+static napi_status return_text(actx_call* call, actx_buffer text) {
   napi_status status =
       text.failed ? actx_throw_no_memory(call->env)
                   : napi_create_string_utf8(call->env, text.bytes, text.length, &call->result);
-  actx_text_clear(&text);
+  actx_buffer_clear(&text);
   return status;
 }
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "watch/journal.h"
 #include "watch/output.h"
 
 // A request enters JavaScript about ten times, and timing each would cost 4% of a fast server. So
@@ -29,11 +30,8 @@ struct actx_watchdog {
   bool stopping;
   bool stirred;  // A stretch has ended since the thread's last look.
   actx_meter meter;
-  uint64_t blocks_ended;
-  bool announced;
-  actx_text blocks;  // For the loop's thread.
-  actx_text lines;   // For the output.
-  uint64_t dropped;
+  actx_journal journal;
+  bool announced;  // The block in progress has had its first line.
 };
 
 // Stands still while the loop waits. Reading in this order, a delay between the two readings makes
@@ -50,64 +48,16 @@ static bool loop_is_idle(const actx_watchdog* watchdog) {
   return uv_metrics_idle_time(watchdog->options.loop) != before;
 }
 
-// --- Lines; the lock is held ---
-
-static void add_block(actx_watchdog* watchdog, uint64_t now, actx_text* out) {
-  uv_timeval64_t wall = {0};
-  (void)uv_gettimeofday(&wall);  // Fails only for a null pointer.
-  uint64_t wall_ns = (uint64_t)wall.tv_sec * 1000000000 + (uint64_t)wall.tv_usec * 1000;
-  actx_text_add(out, "\"start\":");
-  actx_text_add_milliseconds(out, wall_ns - (now - watchdog->meter.stretch_start));
-  actx_text_add(out, ",");
-  actx_meter_describe_block(&watchdog->meter, now, out);
-}
-
-static size_t begin_line(actx_watchdog* watchdog, const char* event) {
-  actx_text* out = &watchdog->lines;
-  size_t start = out->length;
-  actx_text_add(out, "{\"event\":\"");
-  actx_text_add(out, event);
-  actx_text_add(out, "\",\"pid\":");
-  actx_text_add_integer(out, (uint64_t)uv_os_getpid());
-  actx_text_add(out, ",\"thread\":");
-  actx_text_add_integer(out, watchdog->options.thread_id);
-  return start;
-}
-
-static void end_line(actx_watchdog* watchdog, actx_text* out, size_t start) {
-  actx_text_add(out, "}");
-  if (!actx_text_end_line(out, start)) watchdog->dropped++;
-}
-
-static void queue_block_line(actx_watchdog* watchdog, const char* event, uint64_t now) {
-  if (watchdog->options.output < 0) return;
-  size_t start = begin_line(watchdog, event);
-  actx_text_add(&watchdog->lines, ",\"id\":");
-  actx_text_add_integer(&watchdog->lines, watchdog->blocks_ended + 1);
-  actx_text_add(&watchdog->lines, ",");
-  add_block(watchdog, now, &watchdog->lines);
-  end_line(watchdog, &watchdog->lines, start);
-}
-
-static void queue_loop_time_line(actx_watchdog* watchdog) {
-  if (watchdog->options.output < 0 || !watchdog->meter.loop_time_changed) return;
-  watchdog->meter.loop_time_changed = false;
-  size_t start = begin_line(watchdog, "loopTime");
-  actx_text_add(&watchdog->lines, ",\"loopTime\":");
-  actx_meter_describe_loop_time(&watchdog->meter, &watchdog->lines);
-  end_line(watchdog, &watchdog->lines, start);
-}
-
 // --- The watchdog's thread; the lock is held, except while it waits, asks or writes ---
 
 static void write_lines(actx_watchdog* watchdog) {
-  while (watchdog->lines.length > 0) {
-    actx_text lines = actx_text_take(&watchdog->lines);
+  while (watchdog->journal.lines.length > 0) {
+    actx_buffer lines = actx_buffer_take(&watchdog->journal.lines);
     uv_mutex_unlock(&watchdog->lock);
     size_t lost = actx_output_write(&watchdog->output, &lines);
-    actx_text_clear(&lines);
+    actx_buffer_clear(&lines);
     uv_mutex_lock(&watchdog->lock);
-    watchdog->dropped += lost;
+    watchdog->journal.dropped += lost;
   }
 }
 
@@ -134,8 +84,8 @@ static void look(actx_watchdog* watchdog, bool repeat) {
   if ((repeat || !watchdog->announced) && actx_meter_is_blocked(meter, now) &&
       actx_meter_can_blame(meter, now)) {
     watchdog->announced = true;
-    queue_block_line(watchdog, "blocked", now);
-    queue_loop_time_line(watchdog);
+    actx_journal_blocked(&watchdog->journal, meter, now);
+    actx_journal_loop_time(&watchdog->journal, &watchdog->meter);
   }
   if (!actx_meter_ask(meter, now)) return;
   uv_mutex_unlock(&watchdog->lock);
@@ -177,9 +127,9 @@ static void run(void* data) {
     bool stirred = watchdog->stirred;
     watchdog->stirred = false;
     if (!idle) look(watchdog, repeat);
-    if (repeat) queue_loop_time_line(watchdog);
-    bool owes_output =
-        watchdog->lines.length > 0 || (output_period > 0 && watchdog->meter.loop_time_changed);
+    if (repeat) actx_journal_loop_time(&watchdog->journal, &watchdog->meter);
+    bool owes_output = watchdog->journal.lines.length > 0 ||
+                       (output_period > 0 && watchdog->meter.loop_time_changed);
     if (idle && !stirred && !owes_output) {
       sleep_while_idle(watchdog);
       next_look = uv_hrtime() + scatter(&phase, period);
@@ -209,6 +159,8 @@ int actx_watchdog_start(const actx_watchdog_options* options, actx_watchdog** re
   if (watchdog == NULL) return UV_ENOMEM;
   watchdog->options = *options;
   if (options->output < 0) watchdog->options.output_period = 0;
+  watchdog->journal.has_output = options->output >= 0;
+  watchdog->journal.thread_id = options->thread_id;
   watchdog->meter.threshold = options->threshold;
   watchdog->meter.sample_period = options->sample_period > 0 ? period_of(options) : 0;
   actx_meter_begin(&watchdog->meter, busy_clock(watchdog), true);
@@ -227,12 +179,7 @@ int actx_watchdog_start(const actx_watchdog_options* options, actx_watchdog** re
 }
 
 static void report_block(actx_watchdog* watchdog, uint64_t now) {
-  size_t start = watchdog->blocks.length;
-  actx_text_add(&watchdog->blocks, "{");
-  add_block(watchdog, now, &watchdog->blocks);
-  end_line(watchdog, &watchdog->blocks, start);
-  queue_block_line(watchdog, "unblocked", now);
-  watchdog->blocks_ended++;
+  actx_journal_unblocked(&watchdog->journal, &watchdog->meter, now);
   watchdog->announced = false;
   atomic_store(&watchdog->asleep, false);
   uv_cond_signal(&watchdog->changed);
@@ -303,7 +250,7 @@ void actx_watchdog_answer(actx_watchdog* watchdog, actx_sighting* sighting) {
 bool actx_watchdog_stop(actx_watchdog* watchdog) {
   uv_mutex_lock(&watchdog->lock);
   end_stretch(watchdog);
-  queue_loop_time_line(watchdog);
+  actx_journal_loop_time(&watchdog->journal, &watchdog->meter);
   watchdog->stopping = true;
   uv_cond_signal(&watchdog->changed);
   uv_mutex_unlock(&watchdog->lock);
@@ -312,22 +259,22 @@ bool actx_watchdog_stop(actx_watchdog* watchdog) {
   return watchdog->meter.asked;
 }
 
-actx_text actx_watchdog_take_blocks(actx_watchdog* watchdog) {
+actx_buffer actx_watchdog_take_blocks(actx_watchdog* watchdog) {
   uv_mutex_lock(&watchdog->lock);
-  actx_text blocks = actx_text_take(&watchdog->blocks);
+  actx_buffer blocks = actx_buffer_take(&watchdog->journal.blocks);
   uv_mutex_unlock(&watchdog->lock);
   return blocks;
 }
 
 uint64_t actx_watchdog_dropped(actx_watchdog* watchdog) {
   uv_mutex_lock(&watchdog->lock);
-  uint64_t dropped = watchdog->dropped;
+  uint64_t dropped = watchdog->journal.dropped;
   uv_mutex_unlock(&watchdog->lock);
   return dropped;
 }
 
-actx_text actx_watchdog_loop_time(actx_watchdog* watchdog) {
-  actx_text text = {0};
+actx_buffer actx_watchdog_loop_time(actx_watchdog* watchdog) {
+  actx_buffer text = {0};
   uv_mutex_lock(&watchdog->lock);
   actx_meter_describe_loop_time(&watchdog->meter, &text);
   uv_mutex_unlock(&watchdog->lock);
@@ -336,8 +283,7 @@ actx_text actx_watchdog_loop_time(actx_watchdog* watchdog) {
 
 void actx_watchdog_free(actx_watchdog* watchdog) {
   actx_meter_clear(&watchdog->meter);
-  actx_text_clear(&watchdog->blocks);
-  actx_text_clear(&watchdog->lines);
+  actx_journal_clear(&watchdog->journal);
   uv_cond_destroy(&watchdog->changed);
   uv_mutex_destroy(&watchdog->lock);
   free(watchdog);

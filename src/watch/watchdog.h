@@ -43,11 +43,11 @@ bool actx_watchdog_wants_stack(actx_watchdog* watchdog);
 void actx_watchdog_answer(actx_watchdog* watchdog, actx_sighting* sighting);
 
 // The blocks that have ended since the last call, a JSON line each. The caller clears the text.
-actx_text actx_watchdog_take_blocks(actx_watchdog* watchdog);
+actx_buffer actx_watchdog_take_blocks(actx_watchdog* watchdog);
 // The number of blocks and output lines that were lost so far.
 uint64_t actx_watchdog_dropped(actx_watchdog* watchdog);
 // A JSON object of milliseconds by label. The caller clears the text.
-actx_text actx_watchdog_loop_time(actx_watchdog* watchdog);
+actx_buffer actx_watchdog_loop_time(actx_watchdog* watchdog);
 void actx_watchdog_free(actx_watchdog* watchdog);
 
 #endif
