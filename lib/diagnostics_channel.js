@@ -2,6 +2,7 @@
 
 const { BoundedChannel, boundedChannel } = require('./channel/bounded');
 const { Channel, channel, hasSubscribers, subscribe, unsubscribe } = require('./channel/channel');
+const { followTargets } = require('./channel/port');
 const { tracingChannel } = require('./channel/tracing');
 
 module.exports = {
@@ -14,3 +15,6 @@ module.exports = {
   tracingChannel,
   unsubscribe,
 };
+
+// Another thread may be observing already.
+followTargets();

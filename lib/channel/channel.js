@@ -29,6 +29,12 @@ const kChannel = Symbol.for('actx.channel');
  */
 const inUse = new WeakMap();
 
+/** @type {Set<(channel: Channel) => void>} Told of each new channel. */
+const creationListeners = new Set();
+
+/** @type {(channel: Channel) => void} Takes note of what was done through the peer. */
+let recount;
+
 class Channel {
   /** @type {Peer} */
   #peer;
@@ -36,6 +42,8 @@ class Channel {
   #own = undefined;
   /** @type {Subscriber | undefined} */
   #relay = undefined;
+  /** @type {import('./directory').Entry} */
+  #entry;
 
   /**
    * @param {string | symbol} name
@@ -44,9 +52,11 @@ class Channel {
   constructor(name, peer) {
     this.name = name;
     this.#peer = /** @type {Peer} */ (peer);
+    this.#entry = /** @type {any} */ (peer && directory.add(this, peer));
     // There is one channel for a name, however it is asked for.
     if (peer === undefined) return channel(name);
-    directory.add(this, peer);
+    this.#recount();
+    for (const listener of creationListeners) listener(this);
   }
 
   /** @param {any} value */
@@ -74,14 +84,15 @@ class Channel {
     checkFunction(subscriber, 'subscription');
     const count = this.#peer._subscribers?.length ?? 0;
     if (count === 1 && this.#own !== undefined) {
-      this.#own.push(subscriber);
+      this.#entry.count = this.#own.push(subscriber);
     } else if (count === 0) {
       this.#relay ??= (message, name) => deliver(this.#own ?? [], message, name);
       this.#peer.subscribe(this.#relay);
       this.#own = [subscriber];
+      this.#entry.count = 1;
     } else {
       this.#peer.subscribe(subscriber);
-      this.#keepWhileInUse();
+      this.#recount();
     }
   }
 
@@ -89,14 +100,17 @@ class Channel {
   unsubscribe(subscriber) {
     const own = this.#own;
     const index = own === undefined ? -1 : own.indexOf(subscriber);
-    if (own === undefined || index === -1) return this.#peer.unsubscribe(subscriber);
-    if (own.length > 1) {
+    let found = true;
+    if (own === undefined || index === -1) {
+      found = this.#peer.unsubscribe(subscriber);
+    } else if (own.length > 1) {
       this.#own = own.toSpliced(index, 1);
     } else {
       this.#peer.unsubscribe(/** @type {Subscriber} */ (this.#relay));
       this.#own = undefined;
     }
-    return true;
+    this.#recount();
+    return found;
   }
 
   /**
@@ -146,6 +160,17 @@ class Channel {
     return scope;
   }
 
+  #recount() {
+    const all = this.#peer._subscribers?.length ?? 0;
+    const own = this.#own;
+    this.#entry.count = own === undefined ? all : all - 1 + own.length;
+    if (own === undefined) this.#keepWhileInUse();
+  }
+
+  static {
+    recount = (channel) => channel.#recount();
+  }
+
   #keepWhileInUse() {
     if (this.#peer._stores !== undefined) inUse.set(this.#peer._stores, this);
   }
@@ -174,7 +199,9 @@ function create(name) {
   if (typeof name !== 'string' && typeof name !== 'symbol') {
     throw invalidType('channel', 'a string or a symbol', name);
   }
-  return new Channel(name, peerOf(name));
+  const peer = peerOf(name);
+  // An observer may have taken the peer up as it was made.
+  return directory.find(name) ?? new Channel(name, peer);
 }
 
 /** @type {(name: string | symbol) => Channel} */
@@ -190,4 +217,12 @@ const unsubscribe = (name, subscriber) => channel(name).unsubscribe(subscriber);
 const hasSubscribers = (name) =>
   directory.find(name)?.hasSubscribers ?? builtin.hasSubscribers(name);
 
-module.exports = { Channel, channel, subscribe, unsubscribe, hasSubscribers };
+module.exports = {
+  Channel,
+  channel,
+  subscribe,
+  unsubscribe,
+  hasSubscribers,
+  creationListeners,
+  recount,
+};

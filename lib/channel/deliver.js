@@ -1,12 +1,12 @@
 'use strict';
 
+const native = require('../native');
+
 /** @typedef {(message: any, name: string | symbol) => void} Subscriber */
 
 /** @param {unknown} error becomes an uncaught exception once the publisher has finished */
 function throwLater(error) {
-  process.nextTick(() => {
-    throw error;
-  });
+  process.nextTick(native.channel.raise, error);
 }
 
 /**

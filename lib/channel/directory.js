@@ -1,5 +1,8 @@
 'use strict';
-// Finds this thread's channels by name, without keeping an unused one alive.
+// Finds this thread's channels by name, without keeping an unused one alive, and keeps the hub
+// informed of their names and subscriber counts.
+
+const { names } = require('./port');
 
 /**
  * @typedef {import('./channel').Channel} Channel
@@ -9,6 +12,10 @@
 // Reading a weak reference costs several times a look-up. A name that is asked for this often is
 // therefore held strongly, until the next full collection.
 const LOOKUPS_TO_HOLD = 3;
+
+/** @type {Uint32Array[]} The hub's subscriber counts, by id. */
+const pages = [];
+const PAGE_LENGTH = 1024;
 
 /** @extends {WeakRef<Channel>} */
 class Entry extends WeakRef {
@@ -21,6 +28,20 @@ class Entry extends WeakRef {
   constructor(channel, peer) {
     super(channel);
     this.peer = peer;
+    // A symbol means nothing to other threads.
+    this.id = typeof peer.name === 'string' ? names.add(peer.name) : 0;
+    const page = Math.floor(this.id / PAGE_LENGTH);
+    this.counts =
+      this.id === 0 ? new Uint32Array(1) : (pages[page] ??= new Uint32Array(names.page(page)));
+  }
+
+  get count() {
+    return this.counts[this.id % PAGE_LENGTH];
+  }
+
+  set count(count) {
+    if ((count === 0) !== (this.count === 0) && this.id !== 0) names.listen(this.id, count > 0);
+    this.counts[this.id % PAGE_LENGTH] = count;
   }
 }
 
@@ -32,6 +53,7 @@ const held = new Map();
 const deaths = new FinalizationRegistry((/** @type {Entry} */ entry) => {
   const { name } = entry.peer;
   if (entries.get(name) === entry) entries.delete(name);
+  if (entry.id !== 0) names.remove(entry.id);
 });
 const collections = new FinalizationRegistry(() => held.clear());
 
@@ -50,11 +72,12 @@ function findWeakly(name) {
 /** @param {string | symbol} name */
 const find = (name) => held.get(name) ?? findWeakly(name);
 
-/** @type {(channel: Channel, peer: Peer) => void} */
+/** @type {(channel: Channel, peer: Peer) => Entry} */
 const add = (channel, peer) => {
   const entry = new Entry(channel, peer);
   entries.set(peer.name, entry);
   deaths.register(channel, entry);
+  return entry;
 };
 
-module.exports = { find, add };
+module.exports = { Entry, entries, find, add };
