@@ -24,7 +24,9 @@ const { values: options, positionals } = parseArgs({
 const OTHER_ENTRIES = ['import', 'register'];
 
 function measureOnce(row, contender) {
-  const [subject, via] = OTHER_ENTRIES.includes(contender) ? ['actx', contender] : [contender, 'require'];
+  const [subject, via] = OTHER_ENTRIES.includes(contender)
+    ? ['actx', contender]
+    : [contender, 'require'];
   const flags = typeof row.flags === 'function' ? row.flags(subject) : row.flags;
   const args = [...flags, ...(via === 'register' ? ['--require', 'actx/register'] : [])];
   args.push(path.join(__dirname, 'measure.js'), row.suite, row.name, subject, via);
@@ -33,7 +35,8 @@ function measureOnce(row, contender) {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
     encoding: 'utf8',
   });
-  if (status !== 0 || !output[3]) throw new Error(`${row.name} (${contender}) failed\n${output[2]}`);
+  if (status !== 0 || !output[3])
+    throw new Error(`${row.name} (${contender}) failed\n${output[2]}`);
   return JSON.parse(output[3]);
 }
 

@@ -26,4 +26,26 @@ const chainOf = (schedule) => (n) =>
     step();
   });
 
-module.exports = { WITH_FLOOR, storageFor, inRequest, chainOf };
+/** A `prepare` for requests of ten spans, nested two deep. */
+function spanRequests(api, subject) {
+  const storage = storageFor(api, subject);
+  const step = async () => storage.getStore();
+  async function work() {
+    await step();
+    await step();
+    await step();
+  }
+  const span = (fn) => storage.run({ parent: storage.getStore() }, fn);
+  async function outerSpan() {
+    await work();
+    await span(work);
+  }
+  async function handle() {
+    for (let i = 0; i < 5; i++) await span(outerSpan);
+  }
+  return async (n) => {
+    for (let id = 0; id < n; id++) await storage.run({ id }, handle);
+  };
+}
+
+module.exports = { WITH_FLOOR, storageFor, inRequest, chainOf, spanRequests };

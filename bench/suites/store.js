@@ -2,27 +2,9 @@
 
 const fs = require('node:fs');
 const { faster, noWorse, withinOfFloor, taxAtMost, byMajor } = require('../targets');
-const { storageFor, inRequest, chainOf, WITH_FLOOR } = require('../workloads');
+const { storageFor, inRequest, chainOf, spanRequests, WITH_FLOOR } = require('../workloads');
 
 const one = () => 1;
-
-/** Ten spans, nested two deep, with four awaits each. */
-function request(storage) {
-  const step = async () => storage.getStore();
-  async function work() {
-    await step();
-    await step();
-    await step();
-  }
-  const span = (fn) => storage.run({ parent: storage.getStore() }, fn);
-  async function outerSpan() {
-    await work();
-    await span(work);
-  }
-  return async function handle() {
-    for (let i = 0; i < 5; i++) await span(outerSpan);
-  };
-}
 
 module.exports = [
   {
@@ -84,26 +66,19 @@ module.exports = [
     }),
   },
   {
-    name: 'request of 10 spans and 45 awaits',
+    name: 'request of 10 spans and 40 awaits',
     subjects: WITH_FLOOR,
     target: byMajor({ 20: taxAtMost(1, 2), 22: taxAtMost(1, 5) }),
-    prepare(api, subject) {
-      const storage = storageFor(api, subject);
-      const handle = request(storage);
-      return async (n) => {
-        for (let i = 0; i < n; i++) await storage.run({ id: i }, handle);
-      };
-    },
+    prepare: spanRequests,
   },
   {
     name: 'request that also uses a built-in storage',
     target: noWorse,
     prepare(api) {
       const other = new (require('../../lib/builtin').asyncHooks.AsyncLocalStorage)();
-      const storage = new api.AsyncLocalStorage();
-      const handle = request(storage);
+      const requests = spanRequests(api);
       return async (n) => {
-        for (let i = 0; i < n; i++) await other.run(i, () => storage.run({ id: i }, handle));
+        for (let i = 0; i < n; i++) await other.run(i, requests, 1);
       };
     },
   },
