@@ -3,10 +3,12 @@
 
 const WITH_FLOOR = ['actx', 'builtin', 'floor'];
 
+const sameStore = { id: 0 };
+
 /** Makes the same calls as a storage, and keeps nothing. */
 const noStorage = {
   run: (_store, callback, ...args) => callback(...args),
-  getStore() {},
+  getStore: () => sameStore,
 };
 
 const storageFor = (api, subject) =>

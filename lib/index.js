@@ -32,7 +32,10 @@ const NAMES_BY_FILE = {
 for (const [file, names] of Object.entries(NAMES_BY_FILE)) {
   for (const name of names) {
     /** @param {unknown} value */
-    const set = (value) => Object.defineProperty(exports, name, { value, writable: true })[name];
+    const set = (value) => {
+      Object.defineProperty(exports, name, { value, writable: true });
+      return value;
+    };
     const get = () => set(require(file)[name]);
     Object.defineProperty(exports, name, { get, set, enumerable: true, configurable: true });
   }
@@ -53,5 +56,5 @@ exports.watchLoop = onCall('./watch/watch-loop', 'watchLoop');
 
 // Where actx_open() in actx.h finds the functions for other addons.
 Object.defineProperty(exports, Symbol.for('actx.entry'), {
-  value: native.api.entry(() => new exports.AsyncResource('ACTX_CONTEXT')),
+  value: native.api.entry(() => new (Reflect.get(exports, 'AsyncResource'))('ACTX_CONTEXT')),
 });
