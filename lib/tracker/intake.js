@@ -2,11 +2,11 @@
 // Writes async events into a buffer, in the format of src/tracker/ledger.h, and hands it to C when
 // it is full and once each turn of the loop.
 
-const path = require('node:path');
 const native = require('../native').tracker;
 const { currentRecord } = require('../store/records');
 const { createHook } = require('./hook');
 const { ask } = require('./kinds');
+const { Stacks } = require('./stacks');
 const { Types, PROMISE, TICK } = require('./types');
 
 const [INIT, BEFORE, AFTER, END, REQUEST] = [0, 1, 2, 3, 4];
@@ -14,7 +14,9 @@ const KIND_BITS = 3;
 const EVENT_LENGTH = 4;
 const BUFFER_LENGTH = 2048 * EVENT_LENGTH;
 const FIRST_PROMISE_ID = 2 ** 48;
-const OWN_FOLDER = path.join(__dirname, '..', path.sep);
+const TICKS_MASK = 255;
+/** Stands in for a tick, which always runs and so need not be watched. */
+const IMMORTAL = {};
 
 const { hrtime } = process;
 
@@ -28,20 +30,21 @@ class Intake {
   #events = new Float64Array(BUFFER_LENGTH);
   #length = 0;
   /** @type {unknown[]} The resource of each init, for C to watch if it outlives the batch. */
-  #objects = new Array(BUFFER_LENGTH / EVENT_LENGTH).fill(undefined);
+  #objects = new Array(BUFFER_LENGTH / EVENT_LENGTH).fill(IMMORTAL);
   #objectCount = 0;
   /** @type {object[]} Keeps the batch's records, and so their ids, until C has read them. */
   #records = [];
   /** @type {object | undefined} */
   #record;
+  /** The ids of recent ticks, each at its low bits. */
+  #ticks = new Float64Array(TICKS_MASK + 1);
   #began = now();
-  #stacks;
   #hook;
   #destroyHook;
 
   /** @param {{ promises: boolean, stacks: boolean | 'handles', maxResources: number }} options */
   constructor({ promises, stacks, maxResources }) {
-    this.#stacks = stacks;
+    this.stacks = stacks === false ? undefined : new Stacks(this, stacks === 'handles');
     this.running = true;
     /** @type {number} Names this run in C. */
     this.serial = native.start(this, maxResources, () => this.flush());
@@ -70,7 +73,7 @@ class Intake {
 
   /** @type {(code: number, id: number, time: number) => void} */
   #write(code, id, time) {
-    if (this.#length === BUFFER_LENGTH) this.flush();
+    while (this.#length === BUFFER_LENGTH) this.flush();
     const at = this.#length;
     this.#events[at] = code;
     this.#events[at + 1] = id;
@@ -80,6 +83,8 @@ class Intake {
 
   /** @type {(id: number, name: string, triggerId: number, resource: object) => void} */
   #init(id, name, triggerId, resource) {
+    // A hook that is disabled from inside another is still told of the event in progress.
+    if (!this.running) return;
     const type =
       name === 'PROMISE'
         ? PROMISE
@@ -87,27 +92,34 @@ class Intake {
           ? TICK
           : this.types.numberOf(name, resource);
     // The record must be in the same batch.
-    if (this.#length >= BUFFER_LENGTH - EVENT_LENGTH) this.flush();
+    while (this.#length >= BUFFER_LENGTH - EVENT_LENGTH) this.flush();
     const record = currentRecord();
     if (record !== this.#record) this.#changeRecord(record);
     // Reading the clock would be much of a promise's cost, so it takes the next reading.
     this.#write((type << KIND_BITS) | INIT, id, type === PROMISE ? 0 : now());
     this.#events[this.#length - 1] = triggerId;
-    this.#objects[this.#objectCount++] = resource;
-    if (this.#stacks !== false) this.#captureStack(id, type, resource);
+    if (type === TICK) this.#ticks[id & TICKS_MASK] = id;
+    else this.#objects[this.#objectCount] = resource;
+    this.#objectCount++;
+    this.stacks?.capture(id, this.types.kinds[type], resource);
   }
 
-  /** @param {number} id */
+  /**
+   * When one tick directly follows another, or one promise job another, no time passes in between.
+   * @param {number} id
+   */
   #before(id) {
-    // Nothing happens between two promise jobs that follow each other directly.
-    const last = this.#length - EVENT_LENGTH;
     const events = this.#events;
-    const followsJob =
-      id >= FIRST_PROMISE_ID &&
-      last >= 0 &&
-      events[last] === AFTER &&
-      events[last + 1] >= FIRST_PROMISE_ID;
-    this.#write(BEFORE, id, followsJob ? events[last + 2] : now());
+    const last = this.#length - EVENT_LENGTH;
+    let followsAtOnce = false;
+    if (last >= 0 && events[last] === AFTER) {
+      const lastId = events[last + 1];
+      followsAtOnce =
+        id >= FIRST_PROMISE_ID
+          ? lastId >= FIRST_PROMISE_ID
+          : this.#ticks[id & TICKS_MASK] === id && this.#ticks[lastId & TICKS_MASK] === lastId;
+    }
+    this.#write(BEFORE, id, followsAtOnce ? events[last + 2] : now());
   }
 
   /** @param {{ id: number } | undefined} record */
@@ -117,25 +129,17 @@ class Intake {
     this.#record = record;
   }
 
-  /** @type {(id: number, type: number, resource: object) => void} */
-  #captureStack(id, type, resource) {
-    const { leadsToHandle } = this.types.kinds[type];
-    const isHandle = leadsToHandle !== undefined && ask(leadsToHandle, resource, id) === true;
-    if (!isHandle && this.#stacks === 'handles') return;
-    this.flush();
-    if (this.running) native.captureStack(this.serial, id, OWN_FOLDER, isHandle);
-  }
-
   flush() {
     if (this.#length === 0) return;
-    // A hook that is disabled from inside another is still told of the event in progress.
     const needsSweep =
       this.running && native.drain(this.serial, this.#events, this.#length, this.#objects);
     this.#length = 0;
     this.#record = undefined;
     const objectCount = this.#objectCount;
     this.#objectCount = 0;
-    for (let i = 0; i < objectCount; i++) this.#objects[i] = undefined;
+    for (let i = 0; i < objectCount; i++) {
+      if (this.#objects[i] !== IMMORTAL) this.#objects[i] = IMMORTAL;
+    }
     if (this.#records.length > 0) this.#records = [];
     if (needsSweep) this.#sweep();
   }
@@ -151,7 +155,6 @@ class Intake {
   settle() {
     this.flush();
     this.#sweep();
-    return this;
   }
 
   stop() {

@@ -13,6 +13,7 @@ const { asyncWrapProviders } = require('../builtin').asyncHooks;
  * @property {(resource: any) => boolean} [holdsLoop]
  * @property {(resource: any) => string | undefined} [detail]
  * @property {(resource: any) => boolean} [leadsToHandle] whether `stacks: 'handles'` takes its stack
+ * @property {(resource: any) => boolean} [isFleeting] whether it may do without when there are many
  */
 
 const always = () => true;
@@ -50,7 +51,7 @@ const handleOf = (resource) => (resource.getAsyncId ? resource : resource.handle
 const hasLostId = (wrap, id) => wrap?.getAsyncId() !== id;
 
 /** @type {(resource: any, id: number) => boolean} */
-const isClosed = (resource, id) => hasLostId(handleOf(resource), id);
+const isClosed = (resource, id) => handleOf(resource).getAsyncId() !== id;
 
 /** @type {(uv: string, detail?: Kind['detail']) => Kind} */
 const handle = (uv, detail) => ({ uv, hasEnded: isClosed, leadsToHandle: always, detail });
@@ -97,6 +98,7 @@ const KINDS = {
     detail: (timer) => `${timer._repeat ? 'every ' : ''}${timer._idleTimeout} ms`,
     // Node's own timers, such as one for each HTTP response, are born without a ref.
     leadsToHandle: hasRef,
+    isFleeting: (timer) => !timer._repeat && timer._idleTimeout < 1000,
   },
 
   TCPWRAP: handle('tcp'),

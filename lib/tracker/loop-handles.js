@@ -78,16 +78,14 @@ function earlierRows(untracked, tracked, age) {
   const held = { Timeout: 0, Immediate: 0, MESSAGEPORT: 0, WORKER: 0 };
   for (const { type, holdsLoop } of tracked) if (holdsLoop && type in held) held[type]++;
 
-  // All of Node's timers share one libuv timer, all workers one async handle, and each port has its own.
-  const active = process.getActiveResourcesInfo();
-  /** @type {Record<string, number>} */
-  const explained = {
-    timer: Number(active.includes('Timeout')),
-    async: held.MESSAGEPORT + Math.min(held.WORKER, 1),
-    poll: 0,
-  };
-  for (const type of active) {
-    if ((type === 'Timeout' || type === 'Immediate') && held[type]-- <= 0) add(type, true);
+  /** @type {Record<string, number>} How many of libuv's handles the rows so far account for. */
+  const explained = { timer: 0, async: Math.min(held.WORKER, 1), poll: 0 };
+  for (const name of process.getActiveResourcesInfo()) {
+    const type = name === 'MessagePort' ? 'MESSAGEPORT' : name;
+    // Node's timers share one handle, and so do its workers. Each port has its own.
+    if (type === 'Timeout') explained.timer = 1;
+    if (type === 'MESSAGEPORT') explained.async++;
+    if (type in held && held[type]-- <= 0) add(type, true);
   }
   for (const { kind, holdsLoop, listening, detail } of untracked) {
     if (kind in TYPE_OF) {

@@ -4,6 +4,7 @@
 const native = require('../native').tracker;
 const { ask } = require('./kinds');
 const { matchHandles, earlierRows } = require('./loop-handles');
+const { stackReader } = require('./stacks');
 
 /**
  * @typedef {import('../../types/tracker').Resource} Resource
@@ -13,20 +14,6 @@ const { matchHandles, earlierRows } = require('./loop-handles');
  */
 
 /**
- * Rows with the same stack share one array.
- * @param {Intake} intake
- * @returns {(id: number, stackSerial: number) => Resource['stack']}
- */
-function stackReader({ serial }) {
-  const stacks = new Map();
-  return (id, stackSerial) => {
-    if (stackSerial === 0) return undefined;
-    if (!stacks.has(stackSerial)) stacks.set(stackSerial, native.stack(serial, id));
-    return stacks.get(stackSerial);
-  };
-}
-
-/**
  * @typedef {(id: number, type: number, triggerId: number, age: number, label: string | undefined,
  *   stackSerial: number, resource: object | undefined, depth: number) => void} AddRow
  */
@@ -34,7 +21,7 @@ function stackReader({ serial }) {
 /** @param {Intake} intake */
 function listAlive(intake) {
   const { names, kinds } = intake.types;
-  const stackOf = stackReader(intake);
+  const stackOf = stackReader(intake.serial);
   /** @type {Resource[]} */
   const rows = [];
   /** @type {import('./loop-handles').Tracked[]} */
@@ -66,7 +53,7 @@ function listAlive(intake) {
  * @param {number} firstId
  */
 function listChain(intake, firstId) {
-  const stackOf = stackReader(intake);
+  const stackOf = stackReader(intake.serial);
   /** @type {(Ancestor | Gap)[]} */
   const rows = [];
   /** @type {{ triggerId: number, depth: number } | undefined} */

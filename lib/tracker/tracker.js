@@ -20,7 +20,7 @@ function checkOptions(options) {
   if (typeof stacks !== 'boolean' && stacks !== 'handles') {
     throw errors.invalidType('options.stacks', "a boolean or 'handles'", stacks);
   }
-  errors.checkRange(maxResources, 'options.maxResources', 2 ** 11, 2 ** 30);
+  errors.checkRange(maxResources, 'options.maxResources', 1, 2 ** 30);
   if (trace !== undefined) errors.checkString(trace, 'options.trace');
   if (trace === '' || trace?.includes('\0')) {
     throw errors.invalidValue('options.trace', 'must be a path', trace);
@@ -74,7 +74,8 @@ class Tracker {
   }
 
   stats() {
-    const { serial, types } = this.#intake.settle();
+    this.#intake.settle();
+    const { serial, types } = this.#intake;
     /** @type {[string, import('../../types/tracker').TypeStats][]} */
     const entries = native
       .types(serial)
@@ -84,11 +85,13 @@ class Tracker {
   }
 
   labels() {
-    return Object.fromEntries(native.labels(this.#intake.settle().serial));
+    this.#intake.settle();
+    return Object.fromEntries(native.labels(this.#intake.serial));
   }
 
   alive() {
-    return listAlive(this.#intake.settle());
+    this.#intake.settle();
+    return listAlive(this.#intake);
   }
 
   /** @param {number} id */
@@ -100,7 +103,9 @@ class Tracker {
 
   usage() {
     this.#intake.flush();
-    return native.usage(this.#intake.serial);
+    const usage = native.usage(this.#intake.serial);
+    usage.droppedStacks += this.#intake.stacks?.skipped ?? 0;
+    return usage;
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { SWEEP_MARGIN = 1024 };
+enum { SWEEP_MARGIN = 256 };
 
 static actx_weak* weak_of(actx_resource* resource) {
   return (actx_weak*)(void*)&resource->watch;
@@ -56,13 +56,20 @@ static napi_status visit_some(actx_call* call, actx_tracker* tracker, actx_resou
   return status;
 }
 
-napi_status actx_objects_each(actx_call* call, actx_tracker* tracker, actx_resource_visitor visit) {
-  const actx_resources* resources = &tracker->ledger.resources;
-  uint64_t* ids = malloc((resources->alive + 1) * sizeof(*ids));
+// A sweep ends the collected resources at once, and visits only those that can be asked.
+static napi_status visit_alive(actx_call* call, actx_tracker* tracker, actx_resource_visitor visit,
+                               bool is_sweep) {
+  actx_ledger* ledger = &tracker->ledger;
+  uint64_t* ids = malloc((ledger->resources.alive + 1) * sizeof(*ids));
   if (ids == NULL) return actx_throw_no_memory(call->env);
   size_t count = 0;
-  for (actx_resource* each = resources->oldest; each != NULL; each = each->newer) {
-    ids[count++] = each->id;
+  for (actx_resource *each = ledger->resources.oldest, *next; each != NULL; each = next) {
+    next = each->newer;
+    if (is_sweep && each->watch == NULL) {
+      actx_ledger_end(ledger, each);
+    } else if (!is_sweep || ledger->types[each->type]->is_asked) {
+      ids[count++] = each->id;
+    }
   }
   napi_status status = napi_ok;
   for (size_t i = 0; i < count && status == napi_ok; i += VISITS_PER_SCOPE) {
@@ -72,8 +79,11 @@ napi_status actx_objects_each(actx_call* call, actx_tracker* tracker, actx_resou
   return status;
 }
 
+napi_status actx_objects_each(actx_call* call, actx_tracker* tracker, actx_resource_visitor visit) {
+  return visit_alive(call, tracker, visit, false);
+}
+
 static napi_status end_if_over(actx_call* call, actx_tracker* tracker, actx_resource* resource) {
-  if (resource->watch != NULL && !tracker->ledger.types[resource->type]->is_asked) return napi_ok;
   uint64_t id = resource->id;
   napi_value args[3] = {actx_objects_get(tracker, resource)};
   bool has_ended = true;
@@ -92,7 +102,7 @@ static napi_status end_if_over(actx_call* call, actx_tracker* tracker, actx_reso
 napi_status actx_objects_sweep(actx_call* call, actx_tracker* tracker) {
   ACTX_TRY(actx_expect(call->env, call->args[1], napi_function));
   if (!tracker->running) return napi_ok;
-  napi_status status = actx_objects_each(call, tracker, end_if_over);
+  napi_status status = visit_alive(call, tracker, end_if_over, true);
   tracker->alive_after_sweep = tracker->ledger.resources.alive;
   tracker->dropped_at_sweep = tracker->ledger.dropped_resources;
   return status;

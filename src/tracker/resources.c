@@ -85,16 +85,30 @@ static actx_resource* root_of(const actx_resource* resource) {
   return resource->head->root != NULL ? resource->head->root : resource->head;
 }
 
+static void forget_oldest_ended(actx_resources* resources) {
+  size_t oldest = resources->forgotten_count++;
+  // By the time its turn comes, a resource has left the cache.
+  __builtin_prefetch(resources->recently_ended[(oldest + 4) % ACTX_RECENTLY_ENDED]);
+  actx_resources_unpin(resources, resources->recently_ended[oldest % ACTX_RECENTLY_ENDED]);
+}
+
 actx_resource* actx_resources_add(actx_resources* resources, uint64_t id, actx_resource* parent) {
   static const actx_resource blank;
+  if (parent != NULL) parent->holds++;
+  while (resources->count >= resources->limit &&
+         resources->forgotten_count < resources->ended_count) {
+    forget_oldest_ended(resources);
+  }
   actx_resource* resource = allocate(resources);
-  if (resource == NULL) return NULL;
+  if (resource == NULL) {
+    release(resources, parent);
+    return NULL;
+  }
   *resource = blank;
   resource->id = id;
   resource->head = resource;
   if (parent != NULL) {
     resource->parent = parent;
-    parent->holds++;
     resource->depth = parent->depth + 1;
     if (resource->depth % ACTX_CHAIN_NEAREST != 0) {
       resource->head = parent->head;
@@ -122,10 +136,10 @@ void actx_resources_end(actx_resources* resources, actx_resource* resource) {
   resources->alive--;
 
   // It keeps its pin for a while: a promise is often settled before anything is chained to it.
-  actx_resource** place =
-      &resources->recently_ended[resources->ended_count++ % ACTX_RECENTLY_ENDED];
-  if (*place != NULL) actx_resources_unpin(resources, *place);
-  *place = resource;
+  if (resources->ended_count - resources->forgotten_count == ACTX_RECENTLY_ENDED) {
+    forget_oldest_ended(resources);
+  }
+  resources->recently_ended[resources->ended_count++ % ACTX_RECENTLY_ENDED] = resource;
 }
 
 void actx_resources_pin(actx_resource* resource) {
@@ -154,7 +168,11 @@ size_t actx_resources_chain(const actx_resource* resource, uint64_t ids[ACTX_CHA
 
 void actx_resources_clear(actx_resources* resources) {
   for (size_t i = 0; i < resources->bucket_count; i++) {
-    while (resources->buckets[i] != NULL) discard(resources, resources->buckets[i]);
+    for (actx_resource *resource = resources->buckets[i], *next; resource != NULL;
+         resource = next) {
+      next = resource->next_in_bucket;
+      discard(resources, resource);
+    }
   }
   for (actx_resource *spare = resources->spare, *next; spare != NULL; spare = next) {
     next = spare->next_in_bucket;

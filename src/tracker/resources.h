@@ -54,11 +54,13 @@ typedef struct {
   actx_resource* spare;
   size_t spare_count;
   size_t ended_count;
+  size_t forgotten_count;
   actx_resource* recently_ended[ACTX_RECENTLY_ENDED];
 } actx_resources;
 
 actx_resource* actx_resources_find(const actx_resources* resources, uint64_t id);
-// Adds a living resource, whose id must be new. Returns NULL at the limit or when memory runs out.
+// Adds a living resource, whose id must be new. At the limit the recently ended give way; it
+// returns NULL if that makes no room, or memory runs out.
 actx_resource* actx_resources_add(actx_resources* resources, uint64_t id, actx_resource* parent);
 // The resource must be alive. Any other that is not pinned may be gone afterwards.
 void actx_resources_end(actx_resources* resources, actx_resource* resource);

@@ -48,7 +48,8 @@ static char* put_arrow(char* out, const actx_slice* slice, uint64_t pid, uint64_
   }
   out = begin(out, pid, from, slice->origin_time);
   out = put_number(put(out, ",\"ph\":\"s\",\"cat\":\"cause\",\"name\":\"\",\"id\":"), arrow);
-  out = begin(put(out, "}"), pid, slice->track, slice->start);
+  // The slice before this one may end just where it starts.
+  out = begin(put(out, "}"), pid, slice->track, slice->start + (slice->duration > 1));
   out = put(out, ",\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"cause\",\"name\":\"\",\"id\":");
   return put(put_number(out, arrow), "}");
 }

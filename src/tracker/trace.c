@@ -27,6 +27,7 @@ typedef struct block {
 
 struct actx_trace {
   // The adding thread's own, so that it takes the lock once for many slices.
+  uint64_t opened;
   size_t staged_count;
   actx_slice staged[STAGED_MAX];
 
@@ -145,8 +146,16 @@ void actx_trace_flush(actx_trace* trace) {
   trace->staged_count = 0;
 }
 
+// Viewers read times as doubles, in which the clock's own large values would lose nanoseconds.
+static uint64_t since_opening(const actx_trace* trace, uint64_t time) {
+  return time > trace->opened ? time - trace->opened : 0;
+}
+
 void actx_trace_add(actx_trace* trace, const actx_slice* slice) {
-  trace->staged[trace->staged_count++] = *slice;
+  actx_slice* copy = &trace->staged[trace->staged_count++];
+  *copy = *slice;
+  copy->start = since_opening(trace, slice->start);
+  copy->origin_time = since_opening(trace, slice->origin_time);
   if (trace->staged_count == STAGED_MAX) actx_trace_flush(trace);
 }
 
@@ -184,6 +193,7 @@ static int start_writer(actx_trace* trace) {
 int actx_trace_open(const char* path, actx_trace** result) {
   actx_trace* trace = calloc(1, sizeof(*trace));
   if (trace == NULL) return UV_ENOMEM;
+  trace->opened = uv_hrtime();
   trace->pid = (uint64_t)uv_os_getpid();
   // Without O_NONBLOCK, opening a named pipe would wait for a reader.
   trace->file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
