@@ -262,4 +262,39 @@ describe('a stack overflow', () => {
   const expected = [...Array(3).fill('RangeError request'), 'request'];
   parity('can be caught, and leaves the store right', overflow, expected, { args: [false] });
   parity('can be caught with a hook enabled', overflow, expected, { args: [true] });
+
+  /** Tries each call from each of the last 400 frames, so that it fails at every point in turn. */
+  function overflowInside(api, withHook) {
+    const [storage, other] = [new api.AsyncLocalStorage(), new api.AsyncLocalStorage()];
+    const idle = () => {};
+    if (withHook) api.createHook({ init: idle, before: idle, after: idle, destroy: idle }).enable();
+    const seen = new Set();
+    const note = () => seen.add(`${storage.getStore()} ${other.getStore()}`);
+    const bound = storage.run('bound', api.AsyncResource.bind, idle);
+    const calls = [
+      () => storage.run('a', () => other.run('b', () => storage.run('c', idle))),
+      () => storage.run('a', () => Promise.resolve()),
+      () => process.nextTick(note),
+      () => storage.run('a', () => storage.enterWith('b')),
+      bound,
+    ];
+    function descend(call) {
+      let height = 0;
+      try {
+        height = descend(call) + 1;
+        if (height < 400) call();
+      } catch {
+        // The stack is full.
+      }
+      return height;
+    }
+    // Compiling takes far more stack than running, so each call is made once beforehand.
+    for (const call of calls)
+      storage.run('request', setImmediate, () => note(call(), descend(call)));
+    return seen;
+  }
+  for (const withHook of [false, true]) {
+    const title = `at any point of a call leaves the store right${withHook ? ', with a hook' : ''}`;
+    parity(title, overflowInside, new Set(['request undefined']), { args: [withHook] });
+  }
 });
