@@ -40,7 +40,14 @@ describe('bindEmitter', () => {
 
   check('otherwise behaves as an unbound emitter does', ({ bindEmitter, EventEmitter }) => {
     const fc = require('fast-check');
-    const methods = ['on', 'once', 'prependListener', 'prependOnceListener', 'off', 'removeListener'];
+    const methods = [
+      'on',
+      'once',
+      'prependListener',
+      'prependOnceListener',
+      'off',
+      'removeListener',
+    ];
     const step = fc.tuple(
       fc.constantFrom(...methods, 'emit', 'removeAllListeners', 'offRaw'),
       fc.constantFrom('a', Symbol.for('b')),
@@ -53,7 +60,8 @@ describe('bindEmitter', () => {
       emitter.on('removeListener', (type, listener) => log.push(['removed', type, idOf(listener)]));
       emitter.on('newListener', (type, listener) => log.push([type, listeners.indexOf(listener)]));
       for (const [method, type, id] of steps) {
-        if (method === 'offRaw') emitter.off(type, emitter.rawListeners(type).at(-1) ?? listeners[id]);
+        if (method === 'offRaw')
+          emitter.off(type, emitter.rawListeners(type).at(-1) ?? listeners[id]);
         else emitter[method](type, listeners[id]);
         log.push(emitter.listeners(type).map((listener) => listeners.indexOf(listener)));
         log.push(emitter.listenerCount(type, listeners[id]));
@@ -63,22 +71,28 @@ describe('bindEmitter', () => {
     const fresh = () => new EventEmitter().setMaxListeners(0);
     const agree = (steps) =>
       assert.deepStrictEqual(play(bindEmitter(fresh()), steps), play(fresh(), steps));
-    fc.assert(fc.property(fc.array(step, { maxLength: 30, size: 'max' }), agree), { seed: 1, numRuns: 500 });
+    fc.assert(fc.property(fc.array(step, { maxLength: 30, size: 'max' }), agree), {
+      seed: 1,
+      numRuns: 500,
+    });
   });
 
-  check('leaves earlier listeners, and binds only once', ({ storage, bindEmitter, EventEmitter }) => {
-    const emitter = new EventEmitter();
-    const keys = Object.keys(emitter);
-    const seen = [];
-    const listener = () => seen.push(storage.getStore());
-    storage.run('earlier', () => emitter.on('e', listener));
-    const { on } = bindEmitter(emitter);
-    assert.strictEqual(bindEmitter(emitter).on, on);
-    assert.deepStrictEqual(Object.keys(emitter), keys);
-    storage.run('emit', () => emitter.emit('e'));
-    emitter.off('e', listener).emit('e');
-    assert.deepStrictEqual(seen, ['emit']);
-  });
+  check(
+    'leaves earlier listeners, and binds only once',
+    ({ storage, bindEmitter, EventEmitter }) => {
+      const emitter = new EventEmitter();
+      const keys = Object.keys(emitter);
+      const seen = [];
+      const listener = () => seen.push(storage.getStore());
+      storage.run('earlier', () => emitter.on('e', listener));
+      const { on } = bindEmitter(emitter);
+      assert.strictEqual(bindEmitter(emitter).on, on);
+      assert.deepStrictEqual(Object.keys(emitter), keys);
+      storage.run('emit', () => emitter.emit('e'));
+      emitter.off('e', listener).emit('e');
+      assert.deepStrictEqual(seen, ['emit']);
+    },
+  );
 
   check('passes on what a listener throws or rejects with', async ({ emitter, ...api }) => {
     emitter.once('e', () => assert.fail('thrown'));
@@ -108,18 +122,24 @@ describe('bindEmitter', () => {
     }
   });
 
-  check("works inside and outside OpenTelemetry's binding", ({ storage, bindEmitter, EventEmitter }) => {
-    const { ROOT_CONTEXT } = require('@opentelemetry/api');
-    const { AsyncLocalStorageContextManager } = require('@opentelemetry/context-async-hooks');
-    const traced = (emitter) => new AsyncLocalStorageContextManager().bind(ROOT_CONTEXT, emitter);
-    for (const emitter of [bindEmitter(traced(new EventEmitter())), traced(bindEmitter(new EventEmitter()))]) {
-      const seen = [];
-      const [kept, removed] = [0, 1].map(() => () => seen.push(storage.getStore()));
-      storage.run('added', () => emitter.once('e', kept).on('e', removed).off('e', removed));
-      emitter.emit('e');
-      assert.deepStrictEqual([seen, emitter.listenerCount('e')], [['added'], 0]);
-    }
-  });
+  check(
+    "works inside and outside OpenTelemetry's binding",
+    ({ storage, bindEmitter, EventEmitter }) => {
+      const { ROOT_CONTEXT } = require('@opentelemetry/api');
+      const { AsyncLocalStorageContextManager } = require('@opentelemetry/context-async-hooks');
+      const traced = (emitter) => new AsyncLocalStorageContextManager().bind(ROOT_CONTEXT, emitter);
+      for (const emitter of [
+        bindEmitter(traced(new EventEmitter())),
+        traced(bindEmitter(new EventEmitter())),
+      ]) {
+        const seen = [];
+        const [kept, removed] = [0, 1].map(() => () => seen.push(storage.getStore()));
+        storage.run('added', () => emitter.once('e', kept).on('e', removed).off('e', removed));
+        emitter.emit('e');
+        assert.deepStrictEqual([seen, emitter.listenerCount('e')], [['added'], 0]);
+      }
+    },
+  );
 
   check("carries a store into a request's and an upgraded socket's events", async (api) => {
     const { once } = api.EventEmitter;
@@ -127,7 +147,8 @@ describe('bindEmitter', () => {
     const watch = (name, stream, done) =>
       api.storage.run(name, () => {
         api.bindEmitter(stream);
-        for (const event of ['data', 'end']) stream.on(event, () => seen.push(api.storage.getStore()));
+        for (const event of ['data', 'end'])
+          stream.on(event, () => seen.push(api.storage.getStore()));
         stream.on('end', done);
       });
     const server = require('node:http').createServer((request, response) => {

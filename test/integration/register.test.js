@@ -19,13 +19,16 @@ async function assertBothGive(expected, body, ...flags) {
 
 describe('actx/register', () => {
   describe('replaces every export', () => {
-    const importedEarlier = 'data:text/javascript,import "async_hooks";import "diagnostics_channel"';
+    const importedEarlier =
+      'data:text/javascript,import "async_hooks";import "diagnostics_channel"';
     for (const [title, flags] of [
       ['with --require', FLAG],
       ['with --import', IMPORT_FLAG],
       ['of modules that were imported before it', ['--import', importedEarlier, ...IMPORT_FLAG]],
     ]) {
-      it(title, async () => assert.deepStrictEqual(await outputOf(flags, 'register/imports.mjs'), []));
+      it(title, async () =>
+        assert.deepStrictEqual(await outputOf(flags, 'register/imports.mjs'), []),
+      );
     }
 
     it('and none without the flag', async () => {
@@ -162,8 +165,12 @@ describe('actx/register', () => {
         const agent = new http.Agent({ keepAlive: true, maxSockets: 1 });
         const options = { host: '127.0.0.1', port: server.address().port, agent };
         const get = (resolve) =>
-          http.get(options, (response) => response.resume().on('end', () => resolve(storage.getStore())));
-        const seen = await Promise.all([0, 1, 2].map((id) => storage.run(id, () => new Promise(get))));
+          http.get(options, (response) =>
+            response.resume().on('end', () => resolve(storage.getStore())),
+          );
+        const seen = await Promise.all(
+          [0, 1, 2].map((id) => storage.run(id, () => new Promise(get))),
+        );
         server.close();
         return seen;
       }));
@@ -190,7 +197,9 @@ describe('actx/register', () => {
         session.post('Debugger.setAsyncCallStackDepth', { maxDepth: 4 });
         await new Promise(setImmediate);
         return new Promise((resolve) => {
-          session.on('Debugger.paused', ({ params }) => resolve(params.asyncStackTrace?.description));
+          session.on('Debugger.paused', ({ params }) =>
+            resolve(params.asyncStackTrace?.description),
+          );
           setImmediate(new Function('debugger'));
         });
       }));
