@@ -60,25 +60,14 @@ class BoundedScope {
 }
 
 class BoundedChannel {
-  #start;
-  #end;
-
   /** @param {unknown} nameOrChannels */
   constructor(nameOrChannels) {
-    this.#start = channelFor(nameOrChannels, 'start');
-    this.#end = channelFor(nameOrChannels, 'end');
-  }
-
-  get start() {
-    return this.#start;
-  }
-
-  get end() {
-    return this.#end;
+    this.start = channelFor(nameOrChannels, 'start');
+    this.end = channelFor(nameOrChannels, 'end');
   }
 
   get hasSubscribers() {
-    return this.#start.hasSubscribers || this.#end.hasSubscribers;
+    return this.start.hasSubscribers || this.end.hasSubscribers;
   }
 
   /** @param {import('./group').Handlers} handlers */
@@ -104,7 +93,7 @@ class BoundedChannel {
    */
   run(context, fn, thisArg, ...args) {
     if (!this.hasSubscribers) return Reflect.apply(fn, thisArg, args);
-    return runBetween(this.#start, this.#end, context ?? {}, fn, thisArg, args);
+    return runBetween(this.start, this.end, context ?? {}, fn, thisArg, args);
   }
 }
 

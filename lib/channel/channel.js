@@ -12,7 +12,7 @@ const { checkFunction, invalidType } = require('../errors');
 const { deliver } = require('./deliver');
 const directory = require('./directory');
 const { peerOf } = require('./peer');
-const { runInStores, StoreScope } = require('./stores');
+const { hasAny, runInOnlyStore, runInStores, StoreScope } = require('./stores');
 
 /**
  * @typedef {import('./deliver').Subscriber} Subscriber
@@ -35,28 +35,35 @@ const creationListeners = new Set();
 /** @type {(channel: Channel) => void} Takes note of what was done through the peer. */
 let recount;
 
+/** @type {(list: Subscriber[], index: number) => Subscriber[]} Unlike splice(), allocates nothing. */
+const removeAt = (list, index) => {
+  for (let i = index + 1; i < list.length; i++) list[i - 1] = list[i];
+  list.pop();
+  return list;
+};
+
+/**
+ * The peer of the channel being made. V8 treats a field as a constant only if its initializer alone
+ * sets it, and then looking at the peer costs no more than it does Node.
+ * @type {Peer | undefined}
+ */
+let arriving;
+
 class Channel {
-  /** @type {Peer} */
-  #peer;
+  #peer = /** @type {Peer} */ (arriving);
   /** @type {Subscriber[] | undefined} */
   #own = undefined;
+  /** Whether a delivery may be going through `#own`, which must then be copied to be shortened. */
+  #isOwnLent = false;
   /** @type {Subscriber | undefined} */
   #relay = undefined;
-  /** @type {import('./directory').Entry} */
-  #entry;
+  #entry = /** @type {import('./directory').Entry} */ (arriving && directory.add(this, arriving));
 
-  /**
-   * @param {string | symbol} name
-   * @param {Peer} [peer]
-   */
-  constructor(name, peer) {
+  /** @param {string | symbol} name */
+  constructor(name) {
     this.name = name;
-    this.#peer = /** @type {Peer} */ (peer);
-    this.#entry = /** @type {any} */ (peer && directory.add(this, peer));
     // There is one channel for a name, however it is asked for.
-    if (peer === undefined) return channel(name);
-    this.#recount();
-    for (const listener of creationListeners) listener(this);
+    if (this.#peer === undefined) return channel(name);
   }
 
   /** @param {any} value */
@@ -69,13 +76,14 @@ class Channel {
   }
 
   get hasSubscribers() {
-    return this.#peer._subscribers !== undefined;
+    return this.#peer.hasSubscribers;
   }
 
   /** @param {unknown} [message] */
   publish(message) {
-    const all = this.#peer._subscribers;
-    if (all === undefined) return;
+    if (!this.#peer.hasSubscribers) return;
+    const all = /** @type {Subscriber[]} */ (this.#peer._subscribers);
+    this.#isOwnLent = true;
     deliver(all.length === 1 ? (this.#own ?? all) : all, message, this.name);
   }
 
@@ -86,7 +94,7 @@ class Channel {
     if (count === 1 && this.#own !== undefined) {
       this.#entry.count = this.#own.push(subscriber);
     } else if (count === 0) {
-      this.#relay ??= (message, name) => deliver(this.#own ?? [], message, name);
+      this.#relay ??= this.#newRelay();
       this.#peer.subscribe(this.#relay);
       this.#own = [subscriber];
       this.#entry.count = 1;
@@ -104,7 +112,8 @@ class Channel {
     if (own === undefined || index === -1) {
       found = this.#peer.unsubscribe(subscriber);
     } else if (own.length > 1) {
-      this.#own = own.toSpliced(index, 1);
+      this.#own = this.#isOwnLent ? own.toSpliced(index, 1) : removeAt(own, index);
+      this.#isOwnLent = false;
     } else {
       this.#peer.unsubscribe(/** @type {Subscriber} */ (this.#relay));
       this.#own = undefined;
@@ -137,14 +146,16 @@ class Channel {
    */
   runStores(message, fn, thisArg, ...args) {
     const stores = this.#peer._stores;
-    if (stores === undefined || stores.size === 0) {
+    if (!hasAny(stores)) {
       this.publish(message);
       return Reflect.apply(fn, thisArg, args);
     }
-    return runInStores(stores, message, () => {
+    const publishAndCall = () => {
       this.publish(message);
       return Reflect.apply(fn, thisArg, args);
-    });
+    };
+    if (stores.size > 1) return runInStores(stores, message, publishAndCall);
+    return runInOnlyStore(stores, message, publishAndCall);
   }
 
   /** @param {unknown} [message] */
@@ -158,6 +169,14 @@ class Channel {
       throw error;
     }
     return scope;
+  }
+
+  /** @returns {Subscriber} */
+  #newRelay() {
+    return (message, name) => {
+      this.#isOwnLent = true;
+      deliver(this.#own ?? [], message, name);
+    };
   }
 
   #recount() {
@@ -194,14 +213,27 @@ class Channel {
   }
 }
 
+/** @param {Peer} peer may have been taken up already, by an observer as it was made */
+function channelOfPeer(peer) {
+  let made = directory.find(peer.name);
+  if (made !== undefined) return made;
+  arriving = peer;
+  try {
+    made = new Channel(peer.name);
+  } finally {
+    arriving = undefined;
+  }
+  recount(made);
+  for (const listener of creationListeners) listener(made);
+  return made;
+}
+
 /** @param {string | symbol} name */
 function create(name) {
   if (typeof name !== 'string' && typeof name !== 'symbol') {
     throw invalidType('channel', 'a string or a symbol', name);
   }
-  const peer = peerOf(name);
-  // An observer may have taken the peer up as it was made.
-  return directory.find(name) ?? new Channel(name, peer);
+  return channelOfPeer(peerOf(name));
 }
 
 /** @type {(name: string | symbol) => Channel} */
@@ -223,6 +255,7 @@ module.exports = {
   subscribe,
   unsubscribe,
   hasSubscribers,
+  channelOfPeer,
   creationListeners,
   recount,
 };

@@ -10,7 +10,7 @@ function throwLater(error) {
 }
 
 /**
- * The list may grow meanwhile, but nothing is ever taken out of one.
+ * The list may grow meanwhile, but must not shrink.
  * @param {Subscriber[]} subscribers
  * @param {unknown} message
  * @param {string | symbol} name

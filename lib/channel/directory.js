@@ -16,6 +16,8 @@ const LOOKUPS_TO_HOLD = 3;
 /** @type {Uint32Array[]} The hub's subscriber counts, by id. */
 const pages = [];
 const PAGE_LENGTH = 1024;
+/** How many names native code has open, in the whole process. */
+const publishers = new Uint32Array(names.publishers());
 
 /** @extends {WeakRef<Channel>} */
 class Entry extends WeakRef {
@@ -40,8 +42,14 @@ class Entry extends WeakRef {
   }
 
   set count(count) {
-    if ((count === 0) !== (this.count === 0) && this.id !== 0) names.listen(this.id, count > 0);
-    this.counts[this.id % PAGE_LENGTH] = count;
+    const index = this.id % PAGE_LENGTH;
+    if ((count === 0) === (this.counts[index] === 0)) {
+      this.counts[index] = count;
+      return;
+    }
+    // In this order, either we see a publisher that is just opening or it sees this count.
+    Atomics.store(this.counts, index, count);
+    if (Atomics.load(publishers, 0) > 0 && this.id !== 0) names.review(this.id);
   }
 }
 

@@ -1,14 +1,16 @@
 'use strict';
 // Subscribes to every channel on this thread that matches a pattern, now or later.
 
-const { Channel, channel, creationListeners } = require('./channel');
+const { channel, channelOfPeer, creationListeners } = require('./channel');
 const coreNames = require('./core-names');
-const directory = require('./directory');
 const discovery = require('./discovery');
 const { peerOf } = require('./peer');
 const { names, observers } = require('./port');
 
-/** @typedef {import('./deliver').Subscriber} Subscriber */
+/**
+ * @typedef {import('./channel').Channel} Channel
+ * @typedef {import('./deliver').Subscriber} Subscriber
+ */
 
 /** @type {(pattern: string | symbol) => pattern is `${string}*${string}`} */
 const hasWildcard = (pattern) => typeof pattern === 'string' && pattern.includes('*');
@@ -45,7 +47,7 @@ function subscribeToPattern(pattern, subscriber) {
   };
   /** @param {import('./peer').Peer} peer */
   const onPeer = (peer) => {
-    if (matches(peer.name) && !directory.find(peer.name)) new Channel(peer.name, peer);
+    if (matches(peer.name)) channelOfPeer(peer);
   };
 
   discovery.add(onPeer);

@@ -11,6 +11,7 @@ const builtin = require('../builtin').diagnosticsChannel;
  * @property {string | symbol} name
  * @property {import('./deliver').Subscriber[] | undefined} _subscribers
  * @property {import('./stores').Bindings | undefined} _stores
+ * @property {boolean} hasSubscribers
  * @property {number} [_index]
  * @property {(subscriber: import('./deliver').Subscriber) => void} subscribe
  * @property {(subscriber: import('./deliver').Subscriber) => boolean} unsubscribe

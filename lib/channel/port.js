@@ -10,7 +10,8 @@ const native = require('../native');
  * @typedef {object} Names
  * @property {(name: string) => number} add
  * @property {(id: number) => void} remove
- * @property {(id: number, listening: boolean) => void} listen
+ * @property {(id: number) => void} review
+ * @property {() => ArrayBuffer} publishers
  * @property {(index: number) => ArrayBuffer} page
  * @property {(visit: Visitor) => void} forEach
  * @property {(visit: Visitor, pattern: string) => void} forEachMatch

@@ -17,6 +17,9 @@ const { throwLater } = require('./deliver');
 // Node's Map has an iterator of its own, which V8 cannot optimize.
 const { entries } = Map.prototype;
 
+/** @type {(bindings: Bindings | undefined) => bindings is Bindings} */
+const hasAny = (bindings) => bindings !== undefined && bindings.size > 0;
+
 const FAILED = Symbol('failed');
 
 /** @type {(transform: Transform, message: unknown) => unknown} */
@@ -37,21 +40,24 @@ const runInStore = (store, transform, message, next) => {
 };
 
 /**
- * @param {Bindings} bindings at least one
+ * @param {Bindings} bindings exactly one
  * @param {unknown} message
  * @param {() => unknown} callback
  */
-function runInStores(bindings, message, callback) {
-  if (bindings.size > 1) return runInEach([...entries.call(bindings)], 0, message, callback);
+function runInOnlyStore(bindings, message, callback) {
   const only = /** @type {[Store, Transform]} */ (entries.call(bindings).next().value);
   return runInStore(only[0], only[1], message, callback);
 }
 
-/** @type {(list: [Store, Transform][], index: number, message: unknown, callback: () => unknown) => unknown} */
-const runInEach = (list, index, message, callback) => {
-  const isLast = index === list.length - 1;
-  const next = isLast ? callback : () => runInEach(list, index + 1, message, callback);
-  return runInStore(list[index][0], list[index][1], message, next);
+/** @type {(bindings: Bindings, message: unknown, callback: () => unknown) => unknown} */
+const runInStores = (bindings, message, callback) => {
+  const rest = entries.call(bindings);
+  /** @returns {unknown} */
+  const next = () => {
+    const binding = rest.next().value;
+    return binding === undefined ? callback() : runInStore(binding[0], binding[1], message, next);
+  };
+  return next();
 };
 
 /** @type {(store: Store, value: unknown) => Disposable} */
@@ -73,7 +79,7 @@ class StoreScope {
    * @param {unknown} message
    */
   constructor(bindings, message) {
-    if (bindings === undefined || bindings.size === 0) return;
+    if (!hasAny(bindings)) return;
     try {
       for (const [store, transform] of entries.call(bindings)) {
         const value = valueFor(transform, message);
@@ -90,4 +96,4 @@ class StoreScope {
   }
 }
 
-module.exports = { runInStores, StoreScope };
+module.exports = { hasAny, runInOnlyStore, runInStores, StoreScope };

@@ -3,14 +3,14 @@
 const { checkFunction } = require('../errors');
 const { runBetween } = require('./bounded');
 const { channelFor, subscribeAll, unsubscribeAll } = require('./group');
+const { hasAny } = require('./stores');
 
 /** @typedef {{ result?: unknown, error?: unknown }} Context */
 
 const EVENTS = ['start', 'end', 'asyncStart', 'asyncEnd', 'error'];
 
-/** @type {unknown[]} */
-const NO_ARGS = [];
-const doNothing = () => {};
+/** @type {(channel: import('./channel').Channel, message: unknown) => void} */
+const publishOn = (channel, message) => channel.publish(message);
 
 /** @param {Function} fn */
 function warnOfNonThenable(fn) {
@@ -19,48 +19,22 @@ function warnOfNonThenable(fn) {
 }
 
 class TracingChannel {
-  #start;
-  #end;
-  #asyncStart;
-  #asyncEnd;
-  #error;
-
   /** @param {unknown} nameOrChannels */
   constructor(nameOrChannels) {
-    this.#start = channelFor(nameOrChannels, 'start');
-    this.#end = channelFor(nameOrChannels, 'end');
-    this.#asyncStart = channelFor(nameOrChannels, 'asyncStart');
-    this.#asyncEnd = channelFor(nameOrChannels, 'asyncEnd');
-    this.#error = channelFor(nameOrChannels, 'error');
-  }
-
-  get start() {
-    return this.#start;
-  }
-
-  get end() {
-    return this.#end;
-  }
-
-  get asyncStart() {
-    return this.#asyncStart;
-  }
-
-  get asyncEnd() {
-    return this.#asyncEnd;
-  }
-
-  get error() {
-    return this.#error;
+    this.start = channelFor(nameOrChannels, 'start');
+    this.end = channelFor(nameOrChannels, 'end');
+    this.asyncStart = channelFor(nameOrChannels, 'asyncStart');
+    this.asyncEnd = channelFor(nameOrChannels, 'asyncEnd');
+    this.error = channelFor(nameOrChannels, 'error');
   }
 
   get hasSubscribers() {
     return (
-      this.#start.hasSubscribers ||
-      this.#end.hasSubscribers ||
-      this.#asyncStart.hasSubscribers ||
-      this.#asyncEnd.hasSubscribers ||
-      this.#error.hasSubscribers
+      this.start.hasSubscribers ||
+      this.end.hasSubscribers ||
+      this.asyncStart.hasSubscribers ||
+      this.asyncEnd.hasSubscribers ||
+      this.error.hasSubscribers
     );
   }
 
@@ -123,16 +97,34 @@ class TracingChannel {
    * @param {() => unknown} call
    */
   #trace(context, call) {
-    return this.#start.runStores(context, () => {
-      try {
-        return call();
-      } catch (error) {
-        this.#fail(context, error);
-        throw error;
-      } finally {
-        this.#end.publish(context);
-      }
-    });
+    if (hasAny(this.start._stores))
+      return this.start.runStores(context, this.#call, this, context, call);
+    this.start.publish(context);
+    return this.#call(context, call);
+  }
+
+  /**
+   * @param {Context} context
+   * @param {() => unknown} call
+   */
+  #call(context, call) {
+    try {
+      return call();
+    } catch (error) {
+      this.#fail(context, error);
+      throw error;
+    } finally {
+      this.end.publish(context);
+    }
+  }
+
+  /** @param {Context} context */
+  #continue(context) {
+    const { asyncStart, asyncEnd } = this;
+    if (hasAny(asyncStart._stores))
+      return asyncStart.runStores(context, publishOn, null, asyncEnd, context);
+    asyncStart.publish(context);
+    asyncEnd.publish(context);
   }
 
   /**
@@ -141,7 +133,7 @@ class TracingChannel {
    */
   #fail(context, error) {
     context.error = error;
-    this.#error.publish(context);
+    this.error.publish(context);
   }
 
   /**
@@ -155,16 +147,16 @@ class TracingChannel {
       return (context.result = result);
     }
     // Any other thenable may have methods that its caller needs, so it is handed back itself.
-    const isPlain = Object.getPrototypeOf(result) === Promise.prototype;
+    const isPlain = result.constructor === Promise;
     const derived = result.then(
       (/** @type {unknown} */ value) => {
         context.result = value;
-        runBetween(this.#asyncStart, this.#asyncEnd, context, doNothing, undefined, NO_ARGS);
+        this.#continue(context);
         return value;
       },
       (/** @type {unknown} */ error) => {
         this.#fail(context, error);
-        runBetween(this.#asyncStart, this.#asyncEnd, context, doNothing, undefined, NO_ARGS);
+        this.#continue(context);
         if (isPlain) throw error;
       },
     );
@@ -181,7 +173,7 @@ class TracingChannel {
     return function tracedCallback(error, result) {
       if (error) tracing.#fail(context, error);
       else context.result = result;
-      return runBetween(tracing.#asyncStart, tracing.#asyncEnd, context, callback, this, arguments);
+      return runBetween(tracing.asyncStart, tracing.asyncEnd, context, callback, this, arguments);
     };
   }
 }

@@ -41,7 +41,6 @@ typedef struct actx_holder {
   struct actx_publisher* topic;
   actx_member* member;
   const _Atomic uint32_t* subscribers;  // Written by the member's thread, without the lock.
-  bool listening;
   struct actx_holder* next;
 } actx_holder;
 
@@ -92,8 +91,9 @@ void actx_targets_clear(actx_targets* targets);
 // Set the holder's `member` and `subscribers` first. Returns false when memory runs out.
 bool actx_hub_hold(actx_holder* holder, actx_text name);
 void actx_hub_let_go(actx_holder* holder);
-// Says whether native messages of this name are wanted on the holder's thread.
-void actx_hub_listen(actx_holder* holder, bool listening);
+// Call when the holder's count has become 0 or ceased to be, unless no topic is published then.
+void actx_hub_review(const actx_holder* holder);
+extern _Atomic uint32_t actx_hub_published_count;
 
 typedef struct {
   actx_topic* topic;

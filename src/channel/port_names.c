@@ -63,16 +63,20 @@ static napi_status remove_name(actx_call* call) {
   return napi_ok;
 }
 
-// listen(id, listening)
-static napi_status listen_to(actx_call* call) {
+// review(id)
+static napi_status review(actx_call* call) {
   actx_port* port = call->state;
   uint32_t id;
   void* holder;
-  bool listening;
   ACTX_TRY(actx_port_find(call, &port->holders, &id, &holder));
-  ACTX_TRY(napi_get_value_bool(call->env, call->args[1], &listening));
-  actx_hub_listen(holder, listening);
+  actx_hub_review(holder);
   return napi_ok;
+}
+
+// publishers() -> ArrayBuffer over the count of published topics
+static napi_status publishers(actx_call* call) {
+  return napi_create_external_arraybuffer(call->env, (void*)&actx_hub_published_count,
+                                          sizeof(uint32_t), NULL, NULL, &call->result);
 }
 
 // page(index) -> ArrayBuffer over that page of counts. The port owns the memory.
@@ -124,8 +128,13 @@ static napi_status for_each_match(actx_call* call) {
 
 napi_status actx_port_export_names(actx_port* port, napi_value exports) {
   static const actx_method methods[] = {
-      {"add", add},   {"remove", remove_name}, {"listen", listen_to},
-      {"page", page}, {"forEach", for_each},   {"forEachMatch", for_each_match},
+      {"add", add},
+      {"remove", remove_name},
+      {"review", review},
+      {"publishers", publishers},
+      {"page", page},
+      {"forEach", for_each},
+      {"forEachMatch", for_each_match},
   };
   return actx_export(&port->part, exports, "names", methods, ACTX_COUNT(methods));
 }

@@ -4,9 +4,6 @@
 
 #include "channel/port.h"
 
-// Messages taken under one lock, and delivered in one handle scope.
-enum { BATCH_LENGTH = 64 };
-
 static napi_status find_observer(actx_call* call, actx_observer** observer) {
   actx_port* port = call->state;
   uint32_t id;
@@ -86,11 +83,12 @@ static napi_status uncloneable(actx_call* call) {
 }
 
 // Calls `receive(body, name, sender)` for each. An inbox's bodies are text, and the others' clones.
-static napi_status deliver(actx_port* port, actx_queue* queue, const actx_message* message,
+static napi_status deliver(actx_port* port, actx_queue* queue, const actx_batch* batch,
                            napi_value receive) {
   napi_env env = port->part.thread->env;
   napi_value args[3];
-  for (const actx_message* previous = NULL; message != NULL; message = message->next) {
+  const actx_message* previous = NULL;
+  for (const actx_message* message = NULL; (message = actx_batch_next(batch, message)) != NULL;) {
     if (queue == &port->member.inbox) {
       ACTX_TRY(napi_create_string_utf8(env, message->body, message->size, &args[0]));
     } else {
@@ -116,11 +114,10 @@ static napi_status drain_queue(actx_call* call, actx_queue* queue, napi_value re
   for (size_t left = actx_queue_read_status(queue).size.length; left > 0;) {
     napi_handle_scope scope;
     ACTX_TRY(napi_open_handle_scope(call->env, &scope));
-    size_t count = left < BATCH_LENGTH ? left : BATCH_LENGTH;
-    left -= count;
-    actx_message* batch = actx_queue_take(queue, count);
-    napi_status status = deliver(call->state, queue, batch, receive);
-    actx_messages_free(batch);
+    actx_batch* batch = actx_queue_take(queue);
+    left = batch == NULL || actx_batch_length(batch) > left ? 0 : left - actx_batch_length(batch);
+    napi_status status = batch == NULL ? napi_ok : deliver(call->state, queue, batch, receive);
+    actx_batch_free(batch);
     ACTX_TRY(napi_close_handle_scope(call->env, scope));
     ACTX_TRY(status);
   }
@@ -198,7 +195,7 @@ static napi_status forward(actx_call* call) {
   } else if (body == NULL) {
     actx_queue_count_uncloneable(queue);
   } else {
-    actx_queue_push(queue, actx_message_new(name.text, sender, body, size));
+    actx_queue_push(queue, (actx_message){name.text, sender, body, size});
   }
   free(name.allocated);
   return napi_ok;

@@ -8,20 +8,20 @@
 
 #include "channel/text.h"
 
-typedef struct actx_message {
-  struct actx_message* next;
+typedef struct {
+  actx_text name;
   uint32_t sender;
   void* body;
   size_t size;
-  actx_text name;
-  uint16_t name_units[];
 } actx_message;
 
-// Copies `name` and takes over `body`, which came from malloc(). When memory runs out it frees
-// `body` and returns NULL.
-actx_message* actx_message_new(actx_text name, uint32_t sender, void* body, size_t size);
-// Frees a message and all that follow it.
-void actx_messages_free(actx_message* message);
+// Messages lie packed in batches, since freeing on one thread what another allocated is slow.
+typedef struct actx_batch actx_batch;
+
+// The message after `message`, or the first if that is NULL. Each lasts as long as the batch.
+const actx_message* actx_batch_next(const actx_batch* batch, const actx_message* message);
+size_t actx_batch_length(const actx_batch* batch);
+void actx_batch_free(actx_batch* batch);
 
 // Gets the receiver's attention. It is called from any thread, with a lock held.
 typedef struct actx_bell {
@@ -44,8 +44,8 @@ typedef struct {
   actx_bell* bell;  // NULL once closed.
   actx_queue_size limit;
   actx_queue_status status;
-  actx_message* first;
-  actx_message* last;
+  actx_batch* first;
+  actx_batch* last;
 } actx_queue;
 
 bool actx_queue_init(actx_queue* queue, actx_queue_size limit, actx_bell* bell);
@@ -54,12 +54,13 @@ void actx_queue_close(actx_queue* queue);
 // No other thread may be using the queue.
 void actx_queue_destroy(actx_queue* queue);
 
-// Takes over `message`, and returns whether it was queued. NULL counts as one that was dropped.
-bool actx_queue_push(actx_queue* queue, actx_message* message);
+// Copies the name and takes over the body, which came from malloc(). Returns whether the message
+// was queued. One with a NULL body counts as dropped.
+bool actx_queue_push(actx_queue* queue, actx_message message);
 void actx_queue_count_uncloneable(actx_queue* queue);
 
 actx_queue_status actx_queue_read_status(actx_queue* queue);
-// Removes up to `count` of the oldest messages, and returns them as a list.
-actx_message* actx_queue_take(actx_queue* queue, size_t count);
+// Removes one or more of the oldest messages. Returns NULL if there are none.
+actx_batch* actx_queue_take(actx_queue* queue);
 
 #endif

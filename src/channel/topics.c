@@ -3,6 +3,8 @@
 
 #include "channel/hub.h"
 
+_Atomic uint32_t actx_hub_published_count;
+
 // A topic's key is its first member.
 static actx_topic* topic_after(const actx_hub* hub, const actx_topic* topic) {
   return (actx_topic*)actx_names_next(&hub->topics, (const actx_name*)topic);
@@ -40,7 +42,9 @@ static const actx_holder* holder_for(const actx_topic* topic, const actx_member*
 
 static bool wants(const actx_hub* hub, const actx_member* member, const actx_topic* topic) {
   for (const actx_holder* holder = topic->holders; holder != NULL; holder = holder->next) {
-    if (holder->member == member && holder->listening) return true;
+    // Sequentially consistent, like the published count: a member that missed that count going up
+    // had already stored this one.
+    if (holder->member == member && atomic_load(holder->subscribers) > 0) return true;
   }
   for (const actx_observer* each = hub->observers; each != NULL; each = each->next) {
     if (each->member == member && actx_text_matches(each->pattern, topic->name)) return true;
@@ -75,7 +79,6 @@ bool actx_hub_hold(actx_holder* holder, actx_text name) {
   actx_topic* topic = retain_topic(actx_hub_lock(), name);
   if (topic != NULL) {
     holder->topic = topic;
-    holder->listening = false;
     holder->next = topic->holders;
     topic->holders = holder;
   }
@@ -93,10 +96,8 @@ void actx_hub_let_go(actx_holder* holder) {
   actx_hub_unlock();
 }
 
-void actx_hub_listen(actx_holder* holder, bool listening) {
-  actx_hub* hub = actx_hub_lock();
-  holder->listening = listening;
-  review(hub, holder->topic);
+void actx_hub_review(const actx_holder* holder) {
+  review(actx_hub_lock(), holder->topic);
   actx_hub_unlock();
 }
 
@@ -151,18 +152,18 @@ actx_topic* actx_hub_open(actx_text name) {
   if (topic != NULL && topic->publishers++ == 0) {
     topic->next_published = hub->published;
     hub->published = topic;
+    atomic_fetch_add(&actx_hub_published_count, 1);
     review(hub, topic);
   }
   actx_hub_unlock();
   return topic;
 }
 
-static actx_message* copy_message(const actx_topic* topic, const char* body, size_t size) {
+static actx_message copy_message(const actx_topic* topic, const char* body, size_t size) {
   // One too big for any inbox is not worth copying.
   void* copy = size > ACTX_INBOX_BYTES_MAX ? NULL : malloc(size + 1);
-  if (copy == NULL) return NULL;
-  memcpy(copy, body, size);
-  return actx_message_new(topic->name, 0, copy, size);
+  if (copy != NULL) memcpy(copy, body, size);
+  return (actx_message){.name = topic->name, .body = copy, .size = size};
 }
 
 bool actx_hub_publish(actx_topic* topic, const char* body, size_t size) {
@@ -184,6 +185,7 @@ void actx_hub_close(actx_topic* topic) {
     actx_topic** link = &hub->published;
     while (*link != topic) link = &(*link)->next_published;
     *link = topic->next_published;
+    atomic_fetch_sub(&actx_hub_published_count, 1);
   }
   release_topic(hub, topic);
   actx_hub_unlock();

@@ -65,7 +65,7 @@ describe('observe() with threads', () => {
   it('subscribes on a running thread by the time it is ready, and leaves when stopped', async () => {
     const worker = startWorker(({ channel }, port) => {
       const running = channel('running');
-      port.on('message', () => port.postMessage(running.hasSubscribers));
+      port.on('message', () => setImmediate(() => port.postMessage(running.hasSubscribers)));
     });
     const isSubscribed = async () => (worker.postMessage(0), (await once(worker, 'message'))[0]);
     try {
@@ -77,7 +77,6 @@ describe('observe() with threads', () => {
       assert.deepStrictEqual([row.subscribers, row.subscribersElsewhere], [1, 1]);
       observer.stop();
       // The first question may be answered in the turn that brings the news.
-      await isSubscribed();
       await isSubscribed();
       assert.strictEqual(await isSubscribed(), false);
     } finally {
