@@ -3,14 +3,14 @@
 
 const { builtinUsesFrames } = require('../support/parity');
 const { Model, UNSETTLED } = require('./model');
-const { STORAGES } = require('./programs');
 const statements = require('./statements');
 
+const STORAGES = 5;
 const builtin = { ...require('node:async_hooks'), ...require('node:diagnostics_channel') };
 const idle = () => {};
 const react = (message) => message.react?.();
 
-/** The other subscriber keeps every call of the channel from being skipped. */
+/** With a subscriber, no Node skips the stores that are bound to it. */
 function subscribedChannel(api) {
   const tracing = api.tracingChannel('generated');
   if (!tracing.start.hasSubscribers) tracing.subscribe({ start: idle, error: react });
@@ -31,6 +31,7 @@ class Execution {
   #hooks = new Map();
   #bound = new Set();
   #boundEntries = [];
+  #retired = [];
   #values = 0;
   #pending = 0;
   #finish = idle;
@@ -114,17 +115,18 @@ class Execution {
     }
   }
 
-  #retired = [];
-
   toggleHook(side, kind) {
     const api = this.#mixesBuiltins ? this.apis[side] : this.apis.ours;
     const name = `${side} ${kind}`;
-    if (this.#hooks.has(name)) return this.#hooks.delete(this.#hooks.get(name).disable() && name);
+    this.#hooks.get(name)?.disable();
+    if (this.#hooks.delete(name)) return;
     const read = () => void this.storages.forEach((storage) => storage.getStore());
+    const run = () => void this.storages[0].run('hook', read);
     const options = {
       init: { init: idle },
       all: { init: idle, before: idle, after: idle, destroy: idle, promiseResolve: idle },
       reading: { init: read, before: read, after: read, promiseResolve: read },
+      running: { init: run, before: run, after: run },
       noPromises: { init: idle, after: idle, trackPromises: false },
     };
     this.#hooks.set(name, api.createHook(options[kind]).enable());
@@ -163,4 +165,22 @@ class Execution {
   }
 }
 
-module.exports = { Execution };
+/** Runs what an `unhandled` statement put on its error. Any other error is a real one. */
+function lastResort(error) {
+  if (error?.react === undefined) throw error;
+  error.react();
+}
+
+/** Resolves to the number of `reads` that were checked, and the `faults` among them. */
+async function execute(api, features, program) {
+  const stopWatching =
+    features.includes('labels') && require('../../lib/store/records').watchRecords();
+  process.on('uncaughtException', lastResort).on('unhandledRejection', lastResort);
+  const execution = new Execution(api, features);
+  await execution.execute(program);
+  process.off('uncaughtException', lastResort).off('unhandledRejection', lastResort);
+  if (stopWatching) stopWatching();
+  return { reads: execution.reads, faults: execution.faults };
+}
+
+module.exports = { STORAGES, execute };

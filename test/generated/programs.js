@@ -2,6 +2,7 @@
 // Generates programs: lists of statements, each an object with an `op` that statements.js performs.
 
 const fc = require('fast-check');
+const { STORAGES } = require('./execution');
 
 /**
  * What programs may use beyond run(), exit(), disable(), promises, timers and I/O. Most of these
@@ -9,7 +10,6 @@ const fc = require('fast-check');
  */
 const FEATURES = ['entering', 'resources', 'hooks', 'channels', 'errors', 'labels', 'builtins'];
 
-const STORAGES = 5;
 const MAX_DEPTH = 4;
 
 /** @param {string[]} features */
@@ -47,7 +47,10 @@ function programs(features) {
     ],
     [
       only('hooks', 3),
-      op('toggleHook', { side, kind: fc.constantFrom('init', 'all', 'reading', 'noPromises') }),
+      op('toggleHook', {
+        side,
+        kind: fc.constantFrom('init', 'all', 'reading', 'running', 'noPromises'),
+      }),
     ],
     [only('channels', 3), op('toggleBinding', { side, storage })],
   ];
@@ -83,4 +86,4 @@ function programs(features) {
   return bodyOf(0);
 }
 
-module.exports = { FEATURES, STORAGES, programs };
+module.exports = { FEATURES, programs };

@@ -4,10 +4,11 @@
 //   node test/soak/generated.js [--programs 100000] [--seed 1]
 
 const { parseArgs } = require('node:util');
-const { growingStages, runPlan } = require('../generated/plans');
+const { checkFirstUses, checkStages, growingStages } = require('../generated/check');
 
-/** A process is short, since some of what can go wrong does so only on a feature's first use. */
+/** Processes are short, since some of what can go wrong does so only on a feature's first use. */
 const PER_STAGE = 250;
+const FIRST_USES_PER_ROUND = 4;
 
 async function main() {
   const { values } = parseArgs({
@@ -21,14 +22,17 @@ async function main() {
     throw new RangeError('--programs must be a positive number, and --seed an integer');
   }
   const started = performance.now();
-  let [programs, reads] = [0, 0];
-  for (let seed = firstSeed; programs < wanted;) {
-    const stages = growingStages(seed);
-    const count = Math.min(PER_STAGE, Math.ceil((wanted - programs) / stages.length));
-    const result = await runPlan({ stages, count, seed });
+  let [programs, reads, seed] = [0, 0, firstSeed];
+  const add = (result) => {
     if (result.failure !== undefined) throw new Error(`With --seed ${seed}: ${result.failure}`);
     programs += result.programs;
     reads += result.reads;
+  };
+  while (programs < wanted) {
+    const stages = growingStages(seed);
+    const count = Math.min(PER_STAGE, Math.ceil((wanted - programs) / stages.length));
+    add(await checkStages({ stages, count, seed }));
+    add(await checkFirstUses({ count: FIRST_USES_PER_ROUND, seed }));
     seed += stages.length;
   }
   const seconds = ((performance.now() - started) / 1000).toFixed(1);
