@@ -33,7 +33,7 @@ async function run(program, { json, strict, threshold: text }) {
   const settings = { command: 'doctor', script, threshold };
   const ending = await runProgram(program, settings, (message) => casebook.take(message));
   const report = { endedBy: ending.endedBy, exitCode: ending.code, ...casebook.close() };
-  await print(json ? `\n${printable(JSON.stringify(report))}` : formatReport(report));
+  await print(json ? `\n${printable(JSON.stringify(report))}` : `\n${formatReport(report)}`);
   const fails = strict && report.findings.length > 0 && ending.code === 0;
   return fails ? { ...ending, code: 1 } : ending;
 }

@@ -39,7 +39,8 @@ const commands = {
   /** @param {{ file: string, promises: boolean }} settings */
   trace({ file, promises }) {
     const { followRequests } = require('../doctor/requests');
-    const tracker = require('../tracker/tracker').createTracker({ trace: file, promises });
+    const onError = (/** @type {Error} */ { message }) => send('traceError', { message });
+    const tracker = require('../tracker/tracker').createTracker({ trace: file, promises, onError });
     followRequests();
     tracker.start();
     return (/** @type {boolean} */ isFatal) => isFatal && tracker.stop();

@@ -25,7 +25,7 @@ const ROLES = {
   caller: 'the callback was called from here',
   promise: "it settled the request's promise",
   resource: 'it ran from a timer or connection made here',
-  run: 'run() returned a thenable that had not started',
+  run: 'this run() ended before its thenable started',
 };
 
 /** @typedef {import('../doctor/casebook').Group} Group */
@@ -115,7 +115,10 @@ function formatReport({ findings, dropped, requests, sampled, loopTime, endedBy 
     notes,
     describeRoutes(loopTime),
   ];
-  return sections.flatMap((lines) => (lines.length > 0 ? ['', ...lines] : [])).join('\n');
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
 }
 
 module.exports = { formatReport };

@@ -35,9 +35,16 @@ function checkOutput(file, script) {
 async function run(program, { output, promises }) {
   const file = path.resolve(output);
   checkOutput(file, program.script);
-  const ending = await runProgram(program, { command: 'trace', file, promises }, () => {});
+  let failure = '';
+  const ending = await runProgram(program, { command: 'trace', file, promises }, (message) => {
+    if (message.event === 'traceError') failure = message.message;
+  });
+  if (failure) {
+    await print(`\nactx trace: the trace is incomplete: ${printable(failure)}`);
+    return ending.code === 0 ? { ...ending, code: 1 } : ending;
+  }
   await print(
-    `actx trace: wrote ${printable(output)}\n` +
+    `\nactx trace: wrote ${printable(output)}\n` +
       'Open it at https://ui.perfetto.dev with "Open trace file", or in chrome://tracing.',
   );
   return ending;

@@ -5,6 +5,7 @@ const { subscribe } = require('../diagnostics_channel');
 const { watchBlocks } = require('./blocks');
 const { prepareDebugger } = require('./context/debugger');
 const { refill, coverage } = require('./context/effort');
+const { watchEndings } = require('./context/endings');
 const { followHandlers } = require('./context/handlers');
 const { noteListeners } = require('./context/listeners');
 const { waiting, notePromises } = require('./context/promises');
@@ -45,7 +46,10 @@ function examineProgram({ script, threshold }) {
   followHandlers();
   followRequests(() => {
     refill();
-    if (traffic.seen === 1) notePromises();
+    if (traffic.seen === 1) {
+      notePromises();
+      watchEndings();
+    }
     // The loop may never get as far as the timer below.
     if (traffic.seen <= 1000) sendTraffic();
   });

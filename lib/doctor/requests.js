@@ -3,6 +3,8 @@
 
 const { subscribe } = require('../diagnostics_channel');
 const { AsyncLocalStorage, labelRequests } = require('../store/storage');
+const { createMarks } = require('./marks');
+const { wrapMethod } = require('./wrap');
 
 const LABEL_MAX = 200;
 const STORES_MAX = 16;
@@ -17,7 +19,8 @@ class Request {
   /** @type {(() => void) | undefined} */
   onClose;
   arrivedAt = performance.now();
-  /** @type {Map<object, { since: number, stores: unknown[] }>} What it entered, by storage. */
+  // What it entered, by storage. `run` is the first call, if that returned no promise.
+  /** @type {Map<object, { since: number, stores: unknown[], run?: import('./places').Place }>} */
   entered = new Map();
 
   /**
@@ -53,8 +56,8 @@ class Request {
 const visits = new AsyncLocalStorage();
 labelRequests(visits, (/** @type {Visit} */ visit) => visit.request.label);
 
-/** @type {WeakMap<object, Request>} By its message and by its response. */
-const requests = new WeakMap();
+/** @type {import('./marks').Marks<Request>} By its message and by its response. */
+const requests = createMarks();
 const traffic = { seen: 0, open: /** @type {Set<Request>} */ (new Set()) };
 
 const currentVisit = () => /** @type {Visit | undefined} */ (visits.getStore());
@@ -64,21 +67,16 @@ const newVisit = (request) => ({ request, since: nextMoment() });
 
 /** Node emits a body's events in the connection's context, which would leave them unlabelled. */
 function labelBodyEvents() {
-  const { prototype } = require('node:http').IncomingMessage;
-  const inherited = Object.getPrototypeOf(prototype);
-  const own = Object.getOwnPropertyDescriptor(prototype, 'emit')?.value;
-  /** @type {(this: object, ...args: unknown[]) => unknown} */
-  function emit(...args) {
-    const request = requests.get(this);
-    const original = own ?? inherited.emit;
+  wrapMethod(require('node:http').IncomingMessage.prototype, 'emit', (message, args, emit) => {
+    const request = message.listenerCount(args[0]) > 0 ? requests.get(message) : undefined;
+    // A run() on the stack would look like the program's own choice of context.
     const scope = request && visits.withScope(newVisit(request));
     try {
-      return Reflect.apply(original, this, args);
+      return Reflect.apply(emit, message, args);
     } finally {
       scope?.dispose();
     }
-  }
-  Object.defineProperty(prototype, 'emit', { value: emit, writable: true, configurable: true });
+  });
 }
 
 /** @param {Request} request */
@@ -98,7 +96,8 @@ function followRequests(onRequest) {
     if (traffic.seen % SWEEP_EVERY === 0) forgetAbandoned();
     const request = new Request(message, response);
     traffic.open.add(request);
-    requests.set(message, request).set(response, request);
+    requests.set(message, request);
+    requests.set(response, request);
     // The program's own 'close' listeners are still part of the request.
     response.on('close', () => process.nextTick(close, request));
     onRequest?.();

@@ -27,4 +27,13 @@ function toFrames(sites) {
   }));
 }
 
-module.exports = { callSites, toFrames };
+/** @param {NodeJS.CallSite[]} sites are given as where their functions begin */
+function toStarts(sites) {
+  return toFrames(sites).map((frame, i) => ({
+    ...frame,
+    line: sites[i].getEnclosingLineNumber() ?? 0,
+    column: sites[i].getEnclosingColumnNumber() ?? 0,
+  }));
+}
+
+module.exports = { callSites, toFrames, toStarts };

@@ -31,8 +31,8 @@ class Allowance {
     return this.#left <= 0;
   }
 
-  refill() {
-    const now = performance.now();
+  /** @param {number} now */
+  refill(now) {
     this.#left = Math.min(this.#most, this.#left + (now - this.#refilled) * this.#share);
     this.#refilled = now;
   }
@@ -57,12 +57,14 @@ class Allowance {
   }
 }
 
-const routine = new Allowance(300, 0.03);
-const onSuspicion = new Allowance(2000, 0.1);
+// Routine work has allowances of its own, so that it cannot crowd out what is suspect.
+const forStacks = { routine: new Allowance(200, 0.02), suspect: new Allowance(500, 0.03) };
+const forVariables = { routine: new Allowance(1500, 0.02), suspect: new Allowance(3000, 0.08) };
+const allowances = [forStacks, forVariables].flatMap(Object.values);
 
 function refill() {
-  routine.refill();
-  onSuspicion.refill();
+  const now = performance.now();
+  for (const allowance of allowances) allowance.refill(now);
 }
 
 /** @type {(start: number, duration: number) => number} `start` counts from the epoch. */
@@ -77,4 +79,4 @@ function timeSpentWithin(start, duration) {
   return total;
 }
 
-module.exports = { routine, onSuspicion, coverage, refill, timeSpentWithin };
+module.exports = { forStacks, forVariables, coverage, refill, timeSpentWithin };

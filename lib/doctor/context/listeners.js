@@ -2,13 +2,14 @@
 // Remembers which request added each listener. Listeners are not wrapped, so they keep their identity.
 
 const { EventEmitter } = require('node:events');
+const { createMarks } = require('../marks');
 const { currentVisit } = require('../requests');
 
 /** @typedef {import('../requests').Request} Request */
 /** @typedef {{ request: Request, isAttached: () => boolean }} Subscription */
 
-/** @type {WeakMap<Function, Request | undefined>} Nobody's, once two requests have added it. */
-const adders = new WeakMap();
+/** @type {import('../marks').Marks<Request | undefined>} Nobody's, once two requests have added it. */
+const adders = createMarks();
 
 function noteListeners() {
   const { prototype } = EventEmitter;

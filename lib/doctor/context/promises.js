@@ -5,7 +5,7 @@
 const { promiseFeed } = require('../../store/feed');
 const { AsyncLocalStorage } = require('../../store/storage');
 const { report } = require('../outbox');
-const { programStack, usersPlace } = require('../places');
+const { isOwn, programStack, usersPlace } = require('../places');
 const { currentVisit, nextMoment } = require('../requests');
 const { callSites, toFrames } = require('./call-sites');
 const { faultIn, evidenceAgainst } = require('./verdict');
@@ -30,13 +30,15 @@ const waiting = new AsyncLocalStorage();
 const makers = new WeakMap();
 let promisesLeft = 0;
 
+/** @param {string} file */
+const isHook = (file) => isOwn(file) || file === 'node:internal/promise_hooks';
+
 /** @type {(promise: object, parent: unknown) => void} */
 function init(promise, parent) {
   if (parent !== undefined) return;
   if (--promisesLeft === 0) promiseFeed.listen('doctor', undefined);
-  const isByHand = (/** @type {NodeJS.CallSite} */ site) =>
-    !site.getFileName() && MAKES_RESOLVER.test(site.getFunctionName() ?? '');
-  if (!callSites(4, init).some(isByHand)) return;
+  const top = callSites(4, init).find((site) => !isHook(site.getFileName() ?? ''));
+  if (top?.getFileName() || !MAKES_RESOLVER.test(top?.getFunctionName() ?? '')) return;
   const request = currentVisit()?.request;
   makers.set(promise, { request, moment: nextMoment(), sites: callSites(8, init) });
 }

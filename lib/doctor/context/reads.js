@@ -4,10 +4,11 @@
 const { report } = require('../outbox');
 const { traffic, currentVisit } = require('../requests');
 const { placeOfCurrentResource } = require('../resources');
+const { keepUntilEnd } = require('./endings');
 const { ifItWasTheRequests } = require('./listeners');
 const { awaitSettling, notePromises } = require('./promises');
 const { currentSite } = require('./sites');
-const { examineInThenable } = require('./thenables');
+const { examineInThenable, examineAwaited } = require('./thenables');
 const { faultIn, evidenceAgainst } = require('./verdict');
 
 /**
@@ -48,6 +49,7 @@ function examineRead(storage, entry, method) {
   const isRepeat = site.lastEntry === entry?.moment;
   site.lastEntry = entry?.moment ?? 0;
   const read = { storage, entry, visit, site };
+  if (examineAwaited(read)) return;
   const serving = site.look(isSuspect || isRepeat, owner ?? visit?.request);
   if (serving && weigh(read, serving)) return;
   if (serving?.settles) {
@@ -55,6 +57,7 @@ function examineRead(storage, entry, method) {
     notePromises();
   }
   if (site.handOver) awaitSettling(read, placeOfCurrentResource());
+  else if (site.awaiters.length > 0) keepUntilEnd(read);
 }
 
 module.exports = { examineRead };

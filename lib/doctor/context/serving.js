@@ -44,7 +44,10 @@ const sourceOf = (value) =>
   typeof value === 'function' && !isProxy(value) ? Function.prototype.toString.call(value) : '';
 
 /** @param {string} name */
-const asWord = (name) => `(?<![\\w$]|[^.]\\.)${name.replace(/\W/g, '\\$&')}(?![\\w$])`;
+const escaped = (name) => name.replace(/\W/g, '\\$&');
+
+/** @param {string} name */
+const asWord = (name) => `(?<![\\w$]|[^.]\\.)${escaped(name)}(?![\\w$])`;
 
 /** @type {(source: string, name: string) => boolean} */
 const mentions = (source, name) => new RegExp(asWord(name)).test(source);
@@ -79,7 +82,8 @@ function requestOwning(object) {
   const source = sourceOf(peek(Object(Object.getPrototypeOf(object)), 'constructor'));
   for (const [name, value] of entriesOf(object, FIELDS_MAX)) {
     const request = requestIn(value, 1);
-    if (request && source.split(`this.${name} =`).length <= 2) return request;
+    if (request && source.split(new RegExp(`this\\.${escaped(name)}\\s*=[^=]`)).length <= 2)
+      return request;
   }
   return undefined;
 }
@@ -101,8 +105,8 @@ function requestBehind(callback, depth) {
  * @param {Frame | undefined} callee
  */
 function examine(frame, callee) {
-  /** @type {{ madeFor: Request[], near: Request[], settles: boolean }} */
-  const found = { madeFor: [], near: [], settles: false };
+  /** @type {{ madeFor: Request[], near: Request[], settles?: 'job' | 'callback' }} */
+  const found = { madeFor: [], near: [] };
   const self = frame.receiver();
   const receiver = requestIn(self, 0) ?? (isUsers(frame.file) && requestOwning(self));
   if (receiver) found.near.push(receiver);
@@ -116,7 +120,7 @@ function examine(frame, callee) {
 
   for (const scope of frame.scopes()) {
     const entries = entriesOf(scope.variables);
-    found.settles ||= isJob(entries.map(([, value]) => value));
+    if (isJob(entries.map(([, value]) => value))) found.settles = 'job';
     for (const [name, value] of entries) {
       let request = requestIn(value);
       if (isUsers(frame.file) && !scope.isCaptured) request ??= requestOwning(value);
@@ -126,8 +130,8 @@ function examine(frame, callee) {
         request ??= requestBehind(value, CALLBACK_DEPTH);
       }
       if (request) (isUsed ? found.madeFor : found.near).push(request);
-      found.settles ||= isUsed && isResolver(value);
-      found.settles ||= isJob(fieldsOfJob(value));
+      if (isUsed && isResolver(value)) found.settles ??= 'callback';
+      if (isJob(fieldsOfJob(value))) found.settles = 'job';
     }
   }
   return found;
@@ -142,6 +146,7 @@ function fieldsOfJob(value) {
 /**
  * @typedef {object} Serving
  * @property {Request} [request] left out if the variables name none
+ * @property {boolean} [isCertain] whether a function on the stack was made for that request
  * @property {import('./listeners').Subscription} [subscription] if the code is a request's listener
  * @property {boolean} [settles] whether the code is a callback that goes on to settle a promise
  * @property {Place} [callback] where the function that was queued begins
@@ -209,9 +214,10 @@ function whoIsServed(stack, presumed) {
     const { madeFor, near, settles } = examine(frame, frames[i - 1]);
     const [request] = madeFor;
     if (request && !madeFor.some((each) => each === presumed)) {
-      return { request, ...handOver(frames, outermostFor(frames, i, request)) };
+      return { request, isCertain: true, ...handOver(frames, outermostFor(frames, i, request)) };
     }
-    if (settles) settling ??= { settles, ...handOver(frames, i) };
+    // What was handed over is the task that a job runs, or else the function that settles.
+    if (settles) settling ??= { settles: true, ...handOver(frames, settles === 'job' ? i - 1 : i) };
     if ([...madeFor, ...near].some((each) => each === presumed)) {
       return { request: presumed, ...(settling ?? handOver(frames, frames.length)) };
     }

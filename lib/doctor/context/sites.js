@@ -2,10 +2,10 @@
 // A *site* is one stack that leads to a storage. Looking at variables takes a millisecond, so a
 // site that has shown nothing wrong is looked at more and more rarely.
 
-const { programStack, usersPlace } = require('../places');
-const { callSites, toFrames } = require('./call-sites');
+const { isProgram, programStack, usersPlace } = require('../places');
+const { callSites, toFrames, toStarts } = require('./call-sites');
 const { withStack } = require('./debugger');
-const { routine, onSuspicion } = require('./effort');
+const { forStacks, forVariables } = require('./effort');
 const { whoIsServed } = require('./serving');
 
 const DEPTH = 16;
@@ -20,12 +20,19 @@ class Site {
   handOver;
   /** When the store that was last read here was entered. */
   lastEntry = 0;
-  #calls = { routine: 0, onSuspicion: 0 };
+  #calls = { routine: 0, suspect: 0 };
 
   /** @param {NodeJS.CallSite[]} sites */
   constructor(sites) {
     this.stack = programStack(toFrames(sites));
     this.place = usersPlace(this.stack);
+    /** Where the functions that await this one begin. */
+    this.awaiters = programStack(toStarts(sites.filter((site) => site.isAsync())));
+    const outermost = sites.findLast(
+      (site) => !site.isAsync() && isProgram(site.getFileName() ?? ''),
+    );
+    /** Whether the engine called it for an await, as a thenable's method. */
+    this.isInThen = /(^|\.)then$/.test(outermost?.getFunctionName() ?? '');
   }
 
   /**
@@ -34,9 +41,9 @@ class Site {
    * @returns {Serving | undefined} if it was this call's turn to be looked at
    */
   look(isSuspect, presumed) {
-    const calls = isSuspect ? ++this.#calls.onSuspicion : ++this.#calls.routine;
+    const calls = isSuspect ? ++this.#calls.suspect : ++this.#calls.routine;
     if (!this.isFaulty && calls > FIRST_LOOKS && (calls & (calls - 1)) !== 0) return undefined;
-    const allowance = isSuspect || this.isFaulty ? onSuspicion : routine;
+    const allowance = isSuspect || this.isFaulty ? forVariables.suspect : forVariables.routine;
     if (allowance.isSpent) return undefined;
     return allowance.spend(() => withStack((frames) => whoIsServed(frames, presumed)));
   }
@@ -63,7 +70,7 @@ function siteFor(sites) {
  * @returns {Site | undefined} unless there is no time left, or none of the user's code is calling
  */
 function currentSite(method, isSuspect) {
-  const allowance = isSuspect ? onSuspicion : routine;
+  const allowance = isSuspect ? forStacks.suspect : forStacks.routine;
   if (allowance.isSpent) return undefined;
   const site = allowance.spend(() => siteFor(callSites(DEPTH, method)));
   return site.place && site;

@@ -3,6 +3,7 @@
 // storage is entered along with each of the program's, and holds that note.
 
 const { AsyncLocalStorage } = require('../../store/storage');
+const { createMarks } = require('../marks');
 const { visits, traffic, currentVisit, newVisit, nextMoment } = require('../requests');
 const { examineRead } = require('./reads');
 const { currentSite } = require('./sites');
@@ -26,8 +27,9 @@ const original = /** @type {AsyncLocalStorage} */ (
 
 /** @type {WeakMap<object, AsyncLocalStorage>} */
 const shadows = new WeakMap();
-/** @type {WeakMap<object, Request | undefined>} Each request's first store, unless they share it. */
-const owners = new WeakMap();
+// Whose first store an object is, unless requests share it.
+/** @type {import('../marks').Marks<Request | undefined>} */
+const owners = createMarks();
 
 /**
  * Keeps one of the doctor's own storages from being watched.

@@ -26,8 +26,11 @@ function thenOf(object) {
 
 /** @type {(result: unknown, storage: object, entry: Entry, method: Function) => void} */
 function followThenable(result, storage, entry, method) {
-  if (typeof result !== 'object' || result === null || entry.store === undefined) return;
+  if (entry.store === undefined) return;
   if (isPromise(result) && Object.getPrototypeOf(result) === Promise.prototype) return;
+  const first = entry.isFirst ? entry.request?.entered.get(storage) : undefined;
+  if (first) first.run = currentSite(method, false)?.place;
+  if (typeof result !== 'object' || result === null) return;
   const then = thenOf(result);
   if (typeof then !== 'function' || then === Promise.prototype.then || wrappers.has(then)) return;
   const run = currentSite(method, false)?.place;
@@ -71,4 +74,17 @@ function examineInThenable(storage, entry, method) {
   return true;
 }
 
-module.exports = { origins, followThenable, examineInThenable };
+/**
+ * A thenable can also leave run() in a variable. That shows when its `then` finds no store, in a
+ * request whose run() was over at once.
+ * @param {import('./verdict').Read} read
+ */
+function examineAwaited({ storage, entry, visit, site }) {
+  const run = visit?.request.entered.get(storage)?.run;
+  if (run === undefined || entry !== undefined || !site.isInThen) return false;
+  const request = visit?.request.label;
+  report({ kind: 'lost', cause: 'thenable', request, stack: site.stack, lines: { run } });
+  return true;
+}
+
+module.exports = { origins, followThenable, examineInThenable, examineAwaited };
