@@ -183,7 +183,7 @@ class Channel {
     const all = this.#peer._subscribers?.length ?? 0;
     const own = this.#own;
     this.#entry.count = own === undefined ? all : all - 1 + own.length;
-    if (own === undefined) this.#keepWhileInUse();
+    if (own === undefined && all > 0) this.#keepWhileInUse();
   }
 
   static {

@@ -2,12 +2,14 @@
 // Hears of each channel that Node makes, through a setter for the name that its constructor
 // assigns. The setter is there only while someone listens, and serves every copy of actx.
 
-const { prototype } = require('../builtin').diagnosticsChannel.Channel;
+const builtin = require('../builtin').diagnosticsChannel;
 const { unsupportedNode } = require('../errors');
 const { shared } = require('../shared');
 const { peerOf } = require('./peer');
 
 /** @typedef {import('./peer').Peer} Peer */
+
+const { prototype } = builtin.Channel;
 
 /** @type {Set<(peer: Peer) => void>} */
 const listeners = new Set();

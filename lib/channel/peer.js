@@ -26,13 +26,14 @@ let checked = false;
 
 function checkPeers() {
   const peer = nodeChannel(Symbol('actx.probe'));
+  /** @type {any} Stands for a subscriber, a store and a transform. */
   const probe = () => {};
-  peer.bindStore(peer, probe);
+  peer.bindStore(probe, probe);
   const before = peer._subscribers;
   peer.subscribe(probe);
-  const isShown = peer._subscribers?.[0] === probe && peer._stores?.get(peer) === probe;
+  const isShown = peer._subscribers?.[0] === probe && peer._stores?.get(probe) === probe;
   peer.unsubscribe(probe);
-  peer.unbindStore(peer);
+  peer.unbindStore(probe);
   checked = isShown && before?.length === 0 && (peer._subscribers ?? peer._stores) === undefined;
   if (!checked) throw unsupportedNode('its channels show their subscribers and stores');
 }

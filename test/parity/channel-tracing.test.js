@@ -1,5 +1,6 @@
 'use strict';
 
+const assert = require('node:assert');
 const { inOneProcess } = require('../support/parity');
 
 describe('TracingChannel and BoundedChannel', () => {

@@ -1,5 +1,6 @@
 'use strict';
 
+const assert = require('node:assert');
 const { inOneProcess, parity } = require('../support/parity');
 
 describe('Channel', () => {
