@@ -7,7 +7,8 @@
     {
       "target_name": "actx",
       "product_name": "actx-<(node_module_version)",
-      "product_dir": "<(module_root_dir)/binaries",
+      # From the build folder. An absolute path would break the link command if it had a space.
+      "product_dir": "../binaries",
       "sources": [
         "<!@(node -p \"fs.readdirSync('src', { recursive: true }).filter((f) => /[.]cc?$/.test(f)).map((f) => 'src/' + f).join(' ')\")",
       ],

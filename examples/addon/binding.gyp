@@ -3,7 +3,7 @@
     {
       "target_name": "primes",
       "product_name": "primes-<(node_module_version)",
-      "product_dir": "<(module_root_dir)/binaries",
+      "product_dir": "../binaries",
       "sources": ["primes.c"],
       # In a package of your own: require('actx').includeDir
       "include_dirs": ["<!(node -p \"require('../..').includeDir\")"],
