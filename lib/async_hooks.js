@@ -15,3 +15,6 @@ module.exports = {
   executionAsyncResource,
   triggerAsyncId,
 };
+
+// Observers on other threads hear every thread that has loaded actx.
+require('./channel/port').followTargets();

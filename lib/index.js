@@ -58,3 +58,6 @@ exports.watchLoop = onCall('./watch/watch-loop', 'watchLoop');
 Object.defineProperty(exports, Symbol.for('actx.entry'), {
   value: native.api.entry(() => new (Reflect.get(exports, 'AsyncResource'))('ACTX_CONTEXT')),
 });
+
+// Observers on other threads hear every thread that has loaded actx.
+require('./channel/port').followTargets();
