@@ -69,13 +69,16 @@ const nodePromises = { inFeed: false, onEnterFeed: () => {} };
 
 /** @type {import('node:async_hooks').AsyncHook | undefined} */
 let currentHook;
+/** @type {Listener[string]} The promise feed's `before`. */
+let ownBefore;
+let promiseConnections = 0;
 
 function promiseHooksInUse() {
   // Only versions without `trackPromises` get here, and they offer no other way to ask.
   const { noDeprecation } = process;
   try {
     if (!noDeprecation) process.noDeprecation = true;
-    return Reflect.get(process, 'binding')('async_wrap').getPromiseHooks()[1] !== undefined;
+    return Reflect.get(process, 'binding')('async_wrap').getPromiseHooks()[1] !== ownBefore;
   } catch {
     return true;
   } finally {
@@ -133,7 +136,12 @@ const feed = new Feed((listener) => {
 
 const promiseFeed = new Feed((listener) => {
   const stop = require('node:v8').promiseHooks.createHook(listener);
-  return () => stop();
+  ownBefore = listener.before;
+  promiseConnections++;
+  return () => {
+    stop();
+    if (--promiseConnections === 0) ownBefore = undefined;
+  };
 });
 
 module.exports = { feed, promiseFeed, nodePromises };

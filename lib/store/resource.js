@@ -27,8 +27,24 @@ function wrap(invoke, length) {
   return Object.defineProperty(invoke, 'length', { value: length });
 }
 
+/** Tells the hooks when a trigger id of 0 was asked for, and is not Node's word for a promise job. */
+const construction = { isRoot: false };
+
 /** Only Node's class can enter Node's execution stack, and doing so carries Node's storages too. */
 class AsyncResource extends builtin.AsyncResource {
+  /**
+   * @param {string} type
+   * @param {any} [options]
+   */
+  constructor(type, options) {
+    if (options !== undefined) construction.isRoot = (options?.triggerAsyncId ?? options) === 0;
+    try {
+      super(type, options);
+    } finally {
+      construction.isRoot = false;
+    }
+  }
+
   /**
    * @param {(...args: any[]) => any} fn
    * @param {unknown} [thisArg]
@@ -74,4 +90,4 @@ function snapshot() {
   };
 }
 
-module.exports = { AsyncResource, snapshot };
+module.exports = { AsyncResource, construction, snapshot };

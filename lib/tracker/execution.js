@@ -3,6 +3,7 @@
 
 const builtin = require('../builtin').asyncHooks;
 const { kTriggerId } = require('../store/id-symbols');
+const { construction } = require('../store/resource');
 
 const { executionAsyncId: nodeAsyncId, triggerAsyncId: nodeTriggerId } = builtin;
 /** @type {() => any} */
@@ -66,6 +67,7 @@ function triggerAsyncId() {
  */
 function correctTrigger(resource, triggerId) {
   if (!isInJob() || triggerId !== job.nodeId || triggerId !== nodeAsyncId()) return triggerId;
+  if (construction.isRoot && resource instanceof builtin.AsyncResource) return triggerId;
   job.hasTriggered = true;
   return (resource[kTriggerId] = job.id);
 }

@@ -38,8 +38,8 @@ const suspended = [];
 /** @type {unknown[]} What the slot held before each promise job in progress. */
 const outsideJobs = [];
 const flags = { started: false, followsCallbacks: false, clearPending: false };
-/** @type {unknown} The context of a queueMicrotask() callback that has only just ended. */
-let microtaskContext;
+/** @type {{ context: unknown } | undefined} A queueMicrotask() callback that has just ended. */
+let endedMicrotask;
 
 /** @type {(id: number, context: unknown, stamp: unknown) => void} */
 function fill(id, context, stamp) {
@@ -130,7 +130,7 @@ function followCallbacks() {
       const context = getSlot();
       if (cell.entries > 0 && requests.keepContext) keepForRestOfMessage(context, stampOf, stamp);
       if (flags.clearPending) {
-        microtaskContext = runningResource()[kIsMicrotask] ? context : undefined;
+        endedMicrotask = runningResource()[kIsMicrotask] ? { context } : undefined;
       }
       fill(NONE, undefined, undefined);
       if (suspended.length > 0) {
@@ -143,7 +143,7 @@ function followCallbacks() {
 
 function clearCell() {
   flags.clearPending = false;
-  microtaskContext = undefined;
+  endedMicrotask = undefined;
   if (executionAsyncId() !== 0) return;
   suspended.length = outsideJobs.length = 0;
   fill(NONE, undefined, undefined);
@@ -176,8 +176,8 @@ function watchMicrotask(resource) {
 
 /** @type {(error: unknown, origin: string) => void} */
 function reenterMicrotask(_error, origin) {
-  if (microtaskContext === undefined || origin !== 'uncaughtException') return;
-  if (executionAsyncId() === 0) fill(0, microtaskContext, microtaskContext);
+  if (endedMicrotask === undefined || origin !== 'uncaughtException') return;
+  if (executionAsyncId() === 0) fill(0, endedMicrotask.context, undefined);
 }
 
 const promiseListener = {
