@@ -37,18 +37,18 @@ async function checkStagesHere(api, { stages, count, seed }) {
  * Runs `count` programs for each stage in turn, all in one fresh process.
  * @param {{ stages: string[][], count: number, seed: number }} plan a stage is a list of features
  */
-function checkStages(plan, subject = 'actx') {
+function checkStages(plan, options) {
   const body = (api, plan) => require('../generated/check').checkStagesHere(api, plan);
-  return runProgram(body, { subject, args: [plan] });
+  return runProgram(body, { ...options, args: [plan] });
 }
 
 /** Gives each of `count` long programs a process, so that first uses come amid pending work. */
-function checkFirstUses({ count, seed }) {
+function checkFirstUses({ count, seed }, options) {
   const long = fc
     .array(programs(FEATURES), { minLength: 4, maxLength: 4 })
     .map((parts) => parts.flat());
   const body = (api, ...args) => require('../generated/execution').execute(api, ...args);
-  const run = (program) => runProgram(body, { args: [FEATURES, program] });
+  const run = (program) => runProgram(body, { ...options, args: [FEATURES, program] });
   return check({ programs: 0, reads: 0 }, FEATURES, long, { count, seed }, run);
 }
 

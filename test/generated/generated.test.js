@@ -19,7 +19,7 @@ describe('generated programs read what the model says', () => {
   it('under the built-in, where the documentation settles it', () =>
     assertAgrees(
       400,
-      checkStages({ stages: [without('labels')], count: 400, seed: 1 }, 'builtin'),
+      checkStages({ stages: [without('labels')], count: 400, seed: 1 }, { subject: 'builtin' }),
     ));
 
   it('under actx alone, and then mixed with the built-in', () =>

@@ -9,6 +9,8 @@ const { checkFirstUses, checkStages, growingStages } = require('../generated/che
 /** Processes are short, since some of what can go wrong does so only on a feature's first use. */
 const PER_STAGE = 250;
 const FIRST_USES_PER_ROUND = 4;
+/** A soak may run at low priority on a busy machine. */
+const PATIENT = { timeout: 600_000 };
 
 async function main() {
   const { values } = parseArgs({
@@ -31,8 +33,8 @@ async function main() {
   while (programs < wanted) {
     const stages = growingStages(seed);
     const count = Math.min(PER_STAGE, Math.ceil((wanted - programs) / stages.length));
-    add(await checkStages({ stages, count, seed }));
-    add(await checkFirstUses({ count: FIRST_USES_PER_ROUND, seed }));
+    add(await checkStages({ stages, count, seed }, PATIENT));
+    add(await checkFirstUses({ count: FIRST_USES_PER_ROUND, seed }, PATIENT));
     seed += stages.length;
   }
   const seconds = ((performance.now() - started) / 1000).toFixed(1);

@@ -20,12 +20,13 @@ function runNode(args, options = {}) {
 
 /**
  * Runs `body(api, ...args)` in a fresh process with `gc()`, however that ends. Resolves to what
- * runNode() does, with the `lines` that it printed and, if it got that far, its `result`.
+ * runNode() does, with the `lines` that it printed and, if it got that far, its `result`. Other
+ * options go to runNode().
  */
-async function runToExit(body, { subject = 'actx', flags = [], args = [] } = {}) {
+async function runToExit(body, { subject = 'actx', flags = [], args = [], ...options } = {}) {
   const host = path.join(__dirname, 'host.js');
   const job = [subject, body.toString(), JSON.stringify(args)];
-  const ended = await runNode(['--expose-gc', ...flags, host, ...job]);
+  const ended = await runNode(['--expose-gc', ...flags, host, ...job], options);
   const [report, encoded] = /\0result:(.*)\n/.exec(ended.stdout) ?? [''];
   const lines = ended.stdout.replace(report, '').split('\n').filter(Boolean);
   if (encoded === undefined) return { ...ended, lines };

@@ -2,8 +2,6 @@
 // Where a Node's built-in modules lack a feature or contradict Node 26's documentation. Each file
 // beside this one lists one area's differences, and docs/migrating.md shows them all.
 
-const fs = require('node:fs');
-
 /**
  * @typedef {{ major: number, builtinUsesFrames: boolean }} Mode
  *
@@ -19,8 +17,4 @@ const fs = require('node:fs');
  */
 
 /** @type {Difference[]} */
-module.exports = fs
-  .readdirSync(__dirname)
-  .filter((file) => file !== 'index.js')
-  .sort()
-  .flatMap((file) => require(`./${file}`));
+module.exports = [...require('./store'), ...require('./hooks'), ...require('./channel')];

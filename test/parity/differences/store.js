@@ -102,7 +102,7 @@ module.exports = [
     tests: { 'as the first use of a new storage stays in its await callback': siblingSees },
   },
   {
-    what: "The same goes for `queueMicrotask()` callbacks queued before the process's first storage was made.",
+    what: "`enterWith()` in a `queueMicrotask()` callback reaches the next one, if both were queued before the process's first storage was made.",
     ...majorsWithoutFrames(24, 26),
     tests: { 'as the first use of a new storage stays in its microtask callback': siblingSees },
   },
