@@ -6,6 +6,11 @@ export interface TrackerOptions {
    * process open, which costs far less. Default `false`.
    */
   stacks?: boolean | 'handles';
+  /**
+   * Track only what can hold the process open, and time no callbacks, which is the cheapest way to
+   * have `alive()`. Not with `promises` or `trace`.
+   */
+  only?: 'handles';
   /** The path of a file to write a trace to, in Chrome's Trace Event format. */
   trace?: string;
   /** Told when the trace cannot be written. By default that is a process warning. */

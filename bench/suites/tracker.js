@@ -64,6 +64,7 @@ function trackWithMap({ createHook }, promises) {
 function track(api, subject, options = {}) {
   if (subject === 'actx') return api.createTracker(options).start();
   if (subject === 'builtin') return trackWithMap(api, options.promises);
+  if (subject === 'handles') return require('actx').createTracker({ only: 'handles' }).start();
   if (subject === 'feed') {
     const ignore = () => {};
     const hook = { init: ignore, before: ignore, after: ignore, trackPromises: false };
@@ -160,7 +161,7 @@ const serverRow = (name, batch) => ({
   name: `CPU per request, ${name}`,
   unit: 'µs',
   target: withinOfFloor(5),
-  subjects: ['actx', 'builtin', 'feed', 'floor'],
+  subjects: ['actx', 'builtin', 'handles', 'feed', 'floor'],
   async measure(api, subject) {
     track(api, subject);
     const server = http.createServer(servers[name]()).listen(0, '127.0.0.1');

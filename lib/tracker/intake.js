@@ -5,7 +5,7 @@
 const native = require('../native').tracker;
 const { currentRecord } = require('../store/records');
 const { createHook } = require('./hook');
-const { ask } = require('./kinds');
+const { ask, leadsToHandle } = require('./kinds');
 const { Stacks } = require('./stacks');
 const { Types, PROMISE, TICK } = require('./types');
 
@@ -42,8 +42,8 @@ class Intake {
   #hook;
   #destroyHook;
 
-  /** @param {{ promises: boolean, stacks: boolean | 'handles', maxResources: number }} options */
-  constructor({ promises, stacks, maxResources }) {
+  /** @param {{ promises: boolean, stacks: boolean | 'handles', only?: 'handles', maxResources: number }} options */
+  constructor({ promises, stacks, only, maxResources }) {
     this.stacks = stacks === false ? undefined : new Stacks(this, stacks === 'handles');
     this.running = true;
     /** @type {number} Names this run in C. */
@@ -53,13 +53,17 @@ class Intake {
     /** @param {number} id */
     const end = (id) => this.#write(END, id, 0);
     this.#destroyHook = createHook({ destroy: end, trackPromises: false });
-    this.#hook = createHook({
-      init: (id, type, triggerId, resource) => this.#init(id, type, triggerId, resource),
-      before: (id) => this.#before(id),
-      after: (id) => this.#write(AFTER, id, now()),
-      promiseResolve: promises ? end : undefined,
-      trackPromises: promises,
-    });
+    this.#hook = createHook(
+      only === 'handles'
+        ? { init: this.#initIfHandle.bind(this), trackPromises: false }
+        : {
+            init: (id, type, triggerId, resource) => this.#init(id, type, triggerId, resource),
+            before: (id) => this.#before(id),
+            after: (id) => this.#write(AFTER, id, now()),
+            promiseResolve: promises ? end : undefined,
+            trackPromises: promises,
+          },
+    );
   }
 
   listen() {
@@ -102,6 +106,14 @@ class Intake {
     else this.#objects[this.#objectCount] = resource;
     this.#objectCount++;
     this.stacks?.capture(id, this.types.kinds[type], resource);
+  }
+
+  /** @type {(id: number, name: string, triggerId: number, resource: object) => void} */
+  #initIfHandle(id, name, triggerId, resource) {
+    if (!leadsToHandle(name, resource)) return;
+    this.#init(id, name, triggerId, resource);
+    // No `after` will end it, and it is wanted only as a cause.
+    if (name === 'TickObject') this.#write(END, id, 0);
   }
 
   /**

@@ -12,7 +12,7 @@ const { asyncWrapProviders } = require('../builtin').asyncHooks;
  * @property {(resource: any, id: number) => boolean} [hasEnded]
  * @property {(resource: any) => boolean} [holdsLoop]
  * @property {(resource: any) => string | undefined} [detail]
- * @property {(resource: any) => boolean} [leadsToHandle] whether `stacks: 'handles'` takes its stack
+ * @property {(resource: any) => boolean} [leadsToHandle] whether the 'handles' options take it in
  * @property {(resource: any) => boolean} [isFleeting] whether it may do without when there are many
  */
 
@@ -173,4 +173,10 @@ function ask(question, resource, id) {
   }
 }
 
-module.exports = { KINDS, other, kindOf, handleOf, ask };
+/** @type {(type: string, resource: object) => boolean} */
+function leadsToHandle(type, resource) {
+  if (type === 'TickObject') return carriesAddress(resource);
+  return Object.hasOwn(KINDS, type) && ask(KINDS[type].leadsToHandle, resource, 0) === true;
+}
+
+module.exports = { KINDS, other, kindOf, handleOf, ask, leadsToHandle };

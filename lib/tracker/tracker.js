@@ -15,7 +15,7 @@ const DEFAULT_MAX_RESOURCES = 2 ** 22;
 function checkOptions(options) {
   errors.checkObject(options, 'options');
   const { promises = false, stacks = false, maxResources = DEFAULT_MAX_RESOURCES } = options;
-  const { trace, onError } = options;
+  const { only, trace, onError } = options;
   errors.checkBoolean(promises, 'options.promises');
   if (typeof stacks !== 'boolean' && stacks !== 'handles') {
     throw errors.invalidType('options.stacks', "a boolean or 'handles'", stacks);
@@ -26,7 +26,13 @@ function checkOptions(options) {
     throw errors.invalidValue('options.trace', 'must be a path', trace);
   }
   if (onError !== undefined) errors.checkFunction(onError, 'options.onError');
-  return { promises, stacks, maxResources, trace, onError };
+  if (only !== undefined && only !== 'handles') {
+    throw errors.invalidValue('options.only', "must be 'handles'", only);
+  }
+  if (only !== undefined && (promises || trace !== undefined)) {
+    throw errors.invalidValue('options.only', 'cannot be combined with promises or trace', only);
+  }
+  return { promises, stacks, only, maxResources, trace, onError };
 }
 
 class Tracker {

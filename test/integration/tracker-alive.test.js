@@ -242,6 +242,33 @@ describe('tracker.alive()', () => {
     assert.strictEqual(types, 6);
   });
 
+  it("lists what can hold the process and nothing else, with only: 'handles'", () =>
+    runProgram(async ({ createTracker, AsyncResource }) => {
+      const { once } = require('node:events');
+      const tracker = createTracker({ only: 'handles', stacks: true }).start();
+      const [server, timer] = (function open() {
+        process.nextTick(() => {});
+        clearTimeout(setTimeout(() => {}, 1));
+        const server = require('node:net').createServer().listen(0, '127.0.0.1');
+        return [server, setInterval(() => {}, 60_000), new AsyncResource('Job')];
+      })();
+      await once(server, 'listening');
+      const list = () =>
+        tracker
+          .alive()
+          .filter((row) => row.id > 0)
+          .map((row) => [row.type, row.stack.some((frame) => frame.function === 'open')]);
+      const found = list();
+      clearInterval(timer);
+      server.close();
+      assert.deepStrictEqual(found, [
+        ['Timeout', true],
+        ['TCPSERVERWRAP', true],
+      ]);
+      await new Promise((resolve) => setImmediate(setImmediate, resolve));
+      assert.deepStrictEqual(list(), []);
+    }));
+
   describe('stacks', () => {
     it('are kept for every resource, without the frames of the hook', () =>
       runProgram(({ createTracker }) => {

@@ -10,8 +10,14 @@ describe('a tracker', () => {
     for (const options of wrongTypes) {
       assert.throws(() => createTracker(options), { code: 'ERR_INVALID_ARG_TYPE' });
     }
-    for (const trace of ['', 'a\0b']) {
-      assert.throws(() => createTracker({ trace }), { code: 'ERR_INVALID_ARG_VALUE' });
+    const wrongValues = [
+      { trace: '' },
+      { trace: 'a\0b' },
+      { only: 1 },
+      { only: 'handles', promises: true },
+    ];
+    for (const options of wrongValues) {
+      assert.throws(() => createTracker(options), { code: 'ERR_INVALID_ARG_VALUE' });
     }
     assert.throws(() => createTracker({ maxResources: 0 }), { code: 'ERR_OUT_OF_RANGE' });
     assert.throws(() => createTracker().chain('1'), { code: 'ERR_INVALID_ARG_TYPE' });
