@@ -10,7 +10,9 @@ const traced = (name) => under(`tracing:${name}:`, 'start end asyncStart asyncEn
 
 module.exports = [
   'child_process',
+  'crypto.fips.indicator',
   'process.execve',
+  'sqlite.db.query',
   'udp.socket',
   'worker_threads',
   ...under('console.', 'debug error info log warn'),
@@ -20,6 +22,7 @@ module.exports = [
   ...under('http2.server.stream.', 'close created error finish start'),
   ...under('locks.request.', 'end grant miss start'),
   ...under('net.', 'client.socket server.socket'),
+  ...under('node:permission-model:', 'addon child ffi fs inspector net wasi worker'),
   ...under('quic.endpoint.', 'busy.change closed closing connect created error listen'),
   ...under('quic.session.', 'application closed closing created.client created.server'),
   ...under('quic.session.', 'early.rejected error goaway handshake new.token open.stream'),

@@ -6,6 +6,7 @@ const builtinHooks = require('node:async_hooks');
 const builtin = require('node:diagnostics_channel');
 const fc = require('fast-check');
 const actx = require('actx');
+const { major } = require('../support/parity');
 const { runProgram } = require('../support/program');
 
 describe("channels beside Node's", () => {
@@ -111,6 +112,20 @@ describe("channels beside Node's", () => {
       return deep.runStores(1, () => [storage.getStore()]).concat(storage.getStore());
     });
     assert.deepStrictEqual(left, [1, undefined]);
+  });
+
+  it("hear Node's C++ publishers, with and without actx/register", async function () {
+    if (major < 26) this.skip();
+    const query = ({ subscribe, observe }) => {
+      const heard = [];
+      subscribe('sqlite.db.query', ({ sql }) => heard.push(sql));
+      observe('sqlite.*', ({ sql }) => heard.push(sql));
+      new (require('node:sqlite').DatabaseSync)(':memory:').exec('SELECT 1');
+      return heard;
+    };
+    for (const flags of [[], ['--require', 'actx/register']]) {
+      assert.deepStrictEqual(await runProgram(query, { flags }), ['SELECT 1', 'SELECT 1']);
+    }
   });
 
   it('are shared with a second copy of actx, on this thread and from others', async () => {
