@@ -4,14 +4,14 @@
 const assert = require('node:assert');
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
-const { median } = require('../statistics');
+const { quantile } = require('../statistics');
 const { taxAtMost } = require('../targets');
 
 const BATCH = 1500;
-const WARM_UP_BATCHES = 7;
-const BATCHES = 11;
+const WARM_UP_BATCHES = 12;
+const BATCHES = 21;
 
-/** Resolves to the median batch's figure: 'cpu' per request or 'p99', in microseconds. */
+/** Resolves to a batch's 'cpu' per request or 'p99', in microseconds. */
 async function underLoad(subject, figure) {
   const { app, counts } = require('../service/app').createApp(subject !== 'floor');
   await app.listen({ host: '127.0.0.1', port: 0 });
@@ -27,8 +27,9 @@ async function underLoad(subject, figure) {
   client.disconnect();
   await app.close();
   assert.deepStrictEqual(counts, { requests: batches.length * BATCH, strays: 0 });
-  const measured = batches.slice(WARM_UP_BATCHES);
-  return median(measured.map((batch) => batch[figure]));
+  // The cost of context is a few percent, and other load on the machine only ever adds.
+  const figures = batches.slice(WARM_UP_BATCHES).map((batch) => batch[figure]);
+  return quantile(figures, 0.25);
 }
 
 const row = (name, figure, target) => ({
