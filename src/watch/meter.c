@@ -4,7 +4,7 @@
 static const uint64_t NATIVE_CALL_NS = 25000000;
 static const char NO_REQUEST[] = "(no request)";
 
-// The scale in share_of_unseen() starts as if it had been 1 for a few samples, and forgets old
+// The scale in estimate_from_one() starts as if it had been 1 for a few samples, and forgets old
 // ones.
 enum { SAMPLES_ASSUMED = 4, SAMPLES_REMEMBERED = 200 };
 
@@ -41,18 +41,17 @@ static void credit(actx_meter* meter, uint64_t time) {
 }
 
 // A stretch shorter than the period is seen only now and then, and stands for those that were not:
-// on average, for the rest of a period. On a crowded CPU the looks come late and fewer are seen, so
-// that is scaled by how the recent estimates compare with the time that really went unseen.
-static uint64_t share_of_unseen(actx_meter* meter, uint64_t length) {
-  uint64_t share = since(length, meter->sample_period);
-  meter->estimated_time += share;
+// on average, for a whole period. On a crowded CPU the looks come late and fewer are seen, so that
+// is scaled by how recent estimates compare with the time that short stretches really took.
+static uint64_t estimate_from_one(actx_meter* meter) {
+  meter->estimated_time += meter->sample_period;
   if (meter->estimated_time > SAMPLES_REMEMBERED * meter->sample_period) {
     meter->estimated_time /= 2;
-    meter->unseen_time /= 2;
+    meter->short_time /= 2;
   }
   double prior = (double)(SAMPLES_ASSUMED * meter->sample_period);
-  double scale = ((double)meter->unseen_time + prior) / ((double)meter->estimated_time + prior);
-  return (uint64_t)((double)share * scale);
+  double scale = ((double)meter->short_time + prior) / ((double)meter->estimated_time + prior);
+  return (uint64_t)((double)meter->sample_period * scale);
 }
 
 void actx_meter_begin(actx_meter* meter, uint64_t now, bool new_turn) {
@@ -72,11 +71,11 @@ void actx_meter_end(actx_meter* meter, uint64_t now) {
     meter->answer_is_stale = true;
     if (meter->seen_row == NULL) meter->seen_row = row_for(meter, NULL, 0);
   }
-  if (meter->seen_row == NULL) {
-    meter->unseen_time += length;
-  } else {
-    credit(meter, since(meter->seen_at, now) + share_of_unseen(meter, length));
-  }
+  bool is_short = length < meter->sample_period;
+  if (is_short || meter->seen_row == NULL) meter->short_time += length;
+  if (meter->seen_row == NULL) return;
+  credit(meter, since(meter->seen_at, now));
+  if (is_short) credit(meter, since(length, estimate_from_one(meter)));
 }
 
 bool actx_meter_is_blocked(const actx_meter* meter, uint64_t now) {

@@ -53,7 +53,7 @@ typedef struct {
   actx_suspect suspect;
   actx_tally loop_time;
   actx_tally_row* seen_row;  // Whose the stretch's last sighting was.
-  uint64_t unseen_time;      // Of recent stretches that had no sighting,
+  uint64_t short_time;       // Of recent stretches that were short or had no sighting,
   uint64_t estimated_time;   // and what the samples made of it.
   bool loop_time_changed;
 } actx_meter;

@@ -34,26 +34,33 @@ static ssize_t write_some(const actx_output* output, const char* bytes, size_t l
   return write(output->descriptor, bytes, length);
 }
 
+// Returns how many bytes were written before the deadline or an error.
 static size_t write_until(actx_output* output, const char* bytes, size_t length,
                           uint64_t deadline) {
   size_t written = 0;
-  for (uint64_t now = uv_hrtime(); written < length && now < deadline; now = uv_hrtime()) {
+  while (written < length) {
+    uint64_t now = uv_hrtime();
+    int wait = now < deadline ? (int)((deadline - now) / 1000000) + 1 : 0;
     struct pollfd writable = {.fd = output->descriptor, .events = POLLOUT};
-    if (poll(&writable, 1, (int)((deadline - now) / 1000000) + 1) <= 0) continue;
-    ssize_t count = write_some(output, bytes + written, length - written);
-    if (count < 0 && errno != EAGAIN && errno != EINTR) break;
-    if (count <= 0) continue;
-    written += (size_t)count;
-    output->mid_line = bytes[written - 1] != '\n';
+    errno = EAGAIN;
+    ssize_t count =
+        poll(&writable, 1, wait) > 0 ? write_some(output, bytes + written, length - written) : -1;
+    if (count > 0) {
+      written += (size_t)count;
+      output->mid_line = bytes[written - 1] != '\n';
+    } else if (wait == 0 || (errno != EAGAIN && errno != EINTR)) {
+      break;
+    }
   }
   return written;
 }
 
 size_t actx_output_write(actx_output* output, const actx_buffer* lines) {
-  uint64_t deadline = uv_hrtime() + (uint64_t)PATIENCE_MS * 1000000;
+  uint64_t deadline = output->stalled ? 0 : uv_hrtime() + (uint64_t)PATIENCE_MS * 1000000;
   if (output->mid_line) write_until(output, "\n", 1, deadline);
   size_t written =
       output->mid_line ? 0 : write_until(output, lines->bytes, lines->length, deadline);
+  output->stalled = written < lines->length;
   size_t lost = 0;
   for (size_t i = written; i < lines->length; i++) lost += lines->bytes[i] == '\n';
   return lost;

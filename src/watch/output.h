@@ -10,6 +10,7 @@
 typedef struct {
   int descriptor;
   mode_t mode;
+  bool stalled;   // The last write was given up, so the next does not wait.
   bool mid_line;  // The last write was given up part of the way through a line.
 } actx_output;
 

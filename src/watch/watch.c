@@ -134,10 +134,21 @@ static napi_status read_time(actx_call* call, size_t index, double least, uint64
   return napi_ok;
 }
 
+// Read as an integer, NaN and 2^32 would both name standard input.
+static napi_status read_descriptor(actx_call* call, size_t index, int* descriptor) {
+  double number;
+  ACTX_TRY(napi_get_value_double(call->env, call->args[index], &number));
+  if (!(number >= -1 && number <= INT32_MAX) || number != (int)number) {
+    return actx_throw_range(call->env, "A descriptor must be an integer");
+  }
+  *descriptor = (int)number;
+  return napi_ok;
+}
+
 static napi_status read_options(actx_call* call, actx_watchdog_options* options) {
   ACTX_TRY(read_time(call, 0, 1, &options->threshold));
   ACTX_TRY(read_time(call, 1, 0, &options->sample_period));
-  ACTX_TRY(napi_get_value_int32(call->env, call->args[2], &options->output));
+  ACTX_TRY(read_descriptor(call, 2, &options->output));
   ACTX_TRY(read_time(call, 3, 0, &options->output_period));
   ACTX_TRY(napi_get_value_uint32(call->env, call->args[4], &options->thread_id));
   return actx_expect(call->env, call->args[5], napi_function);
