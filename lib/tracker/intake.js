@@ -153,7 +153,11 @@ class Intake {
       if (this.#objects[i] !== IMMORTAL) this.#objects[i] = IMMORTAL;
     }
     if (this.#records.length > 0) this.#records = [];
-    if (needsSweep) this.#sweep();
+    try {
+      if (needsSweep) this.#sweep();
+    } catch {
+      // Out of memory or stack, inside a hook. A later sweep does the work.
+    }
   }
 
   #sweep() {

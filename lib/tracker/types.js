@@ -52,10 +52,15 @@ class Types {
     const kind = kindOf(name, resource);
     if (kind.needsDestroy) this.#onNeedDestroy();
     if (kind.needsDestroy && this.names.length >= PROGRAM_TYPES_MAX) return OTHER;
-    // stats() has the loop's own figures under that name.
-    const number = this.#define(name === 'loop' ? 'loop (resource)' : name, kind);
-    this.#numbers.set(name, number);
-    return number;
+    try {
+      // stats() has the loop's own figures under that name.
+      const number = this.#define(name === 'loop' ? 'loop (resource)' : name, kind);
+      this.#numbers.set(name, number);
+      return number;
+    } catch {
+      // Out of memory, and inside a hook, where throwing would end the process.
+      return OTHER;
+    }
   }
 }
 

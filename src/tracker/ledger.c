@@ -165,6 +165,7 @@ static void on_end(actx_ledger* ledger, uint64_t id) {
 static void on_request(actx_ledger* ledger, uint64_t record) {
   bool named = record > 0 && record <= UINT32_MAX;
   actx_request* request = named ? ledger->find_request(ledger, (uint32_t)record) : NULL;
+  if (named && request == NULL) ledger->dropped_events++;
   actx_request_hold(request);
   actx_request_release(ledger->request);
   ledger->request = request;

@@ -41,7 +41,7 @@ describe("the tracker's native methods", () => {
     const strays = [2, Infinity, -1, 0, 3, 1e300, 0, 0, 4, 2 ** 32 - 1, 0, 0];
     drain([...init, ...init, ...unknownType, ...unknownKind, ...strays]);
     const { resources, droppedEvents } = native.usage(serial);
-    assert.deepStrictEqual([resources, droppedEvents], [1, 3]);
+    assert.deepStrictEqual([resources, droppedEvents], [1, 4]);
   });
 
   it('give percentiles within 3.2% over the whole range', () => {
