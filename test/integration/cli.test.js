@@ -135,7 +135,10 @@ describe('the actx command', () => {
         "require('node:child_process').execSync('trap \"\" INT; cat', { stdio: 'inherit' });",
       ];
       const test = async (body, i) => {
-        const script = write(`stuck${i}.js`, serving(`console.log('stuck');\n${body} // stuck`));
+        const script = write(
+          `stuck${i}.js`,
+          serving(`console.log('stuck');\n(function stuck() { ${body} })(); // stuck`),
+        );
         const { child, printed, result } = start(['doctor', '--json', script]);
         await printed('stuck');
         child.kill('SIGINT');

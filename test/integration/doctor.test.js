@@ -34,6 +34,7 @@ for (const framework of ['http', 'express', 'fastify']) {
         ['GET /thenable/a', 'lost', { run: 'thenable run' }, /inside run\(\)/],
         ['GET /batch/b', 'crossed', { caller: 'batcher' }, /bind\(callback\)/],
         ['GET /promisedBatch/b', 'crossed', { caller: 'batcher' }, /bind\(callback\)/],
+        ['GET /handed/a', 'crossed', { caller: 'next request' }, /bind\(callback\)/],
         ['GET /enter/b', 'crossed', { enterWith: 'enterWith' }, /in place of enterWith/],
       ]) {
         it(`finds the ${kind} context of ${request}, with its lines`, () => {
@@ -41,7 +42,7 @@ for (const framework of ['http', 'express', 'fastify']) {
           assert.strictEqual(finding.kind, kind);
           assert.strictEqual(
             finding.otherRequest,
-            kind === 'lost' ? undefined : request.replace(/b$/, 'a'),
+            kind === 'lost' ? undefined : request.replace(/.$/, (who) => (who === 'a' ? 'b' : 'a')),
           );
           assert.strictEqual(markAt(finding.place), 'getStore');
           assert.strictEqual(markAt(finding.stack[1]), `${request.split('/')[1]} read`);
@@ -56,10 +57,10 @@ for (const framework of ['http', 'express', 'fastify']) {
         const { findings } = faulty.report;
         const counted = findings.reduce((sum, { count }) => sum + count, 0);
         assert.strictEqual(counted, faulty.stdout.trim().split('\n').length);
-        assert.deepStrictEqual(findings[3].requests, ['GET /pool/a', 'GET /pool/b']);
+        assert.deepStrictEqual(findings[4].requests, ['GET /pool/a', 'GET /pool/b']);
         assert.deepStrictEqual(
-          findings.slice(0, 3).map(({ kind }) => kind),
-          Array(3).fill('crossed'),
+          findings.slice(0, 4).map(({ kind }) => kind),
+          Array(4).fill('crossed'),
         );
         assert.strictEqual(faulty.code, 1);
       });

@@ -4,8 +4,10 @@
 // times slower, so it is let go soon after each use.
 
 const { Session } = require('node:inspector');
+const { createHook } = require('../../tracker/hook');
 
 const LINGER_MS = 20;
+const LINGER_PROMISES = 3000;
 const FRAMES_MAX = 60;
 const LOCAL_SCOPES = ['local', 'block', 'catch', 'closure'];
 
@@ -134,7 +136,17 @@ function capturedBy(fn) {
   return valuesOf(inner.map((scope) => scope.objectId)).map((scope) => scope.object);
 }
 
+let promisesLeft = 0;
+// No timer fires during a long run of awaits.
+const countdown = createHook({
+  init() {
+    if (--promisesLeft === 0) queueMicrotask(detach);
+  },
+});
+
 function detach() {
+  countdown.disable();
+  clearTimeout(linger);
   linger = undefined;
   ask('Debugger.disable');
   scripts.clear();
@@ -149,7 +161,9 @@ function withStack(look) {
   if (linger === undefined) {
     ask('Debugger.enable', { maxScriptsCacheSize: 0 });
     linger = setTimeout(detach, LINGER_MS).unref();
+    countdown.enable();
   }
+  promisesLeft = LINGER_PROMISES;
   let result;
   onPaused = (frames) => {
     hatch.id = frames[0].this.objectId ?? '';
@@ -157,6 +171,8 @@ function withStack(look) {
   };
   hatch.pause();
   onPaused = undefined;
+  // V8 keeps what a pause showed until it is told to resume, which on one thread it never is.
+  ask('Runtime.releaseObjectGroup', { objectGroup: 'backtrace' });
   hatch.values = [];
   return result;
 }

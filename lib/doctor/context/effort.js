@@ -6,11 +6,23 @@ const { performance } = require('node:perf_hooks');
 const { visits } = require('../requests');
 
 const RECENT_MS = 60_000;
-const SPELL_MIN_MS = 0.5;
+const SPELL_MS = 5;
 
-/** @type {{ end: number, duration: number }[]} */
+/** @type {{ start: number, end: number, spent: number }[]} */
 const spells = [];
 const coverage = { isSampled: false };
+
+/** @type {(start: number, end: number) => void} */
+function noteSpell(start, end) {
+  const last = spells.at(-1);
+  if (last !== undefined && end - last.start < SPELL_MS) {
+    last.end = end;
+    last.spent += end - start;
+    return;
+  }
+  spells.push({ start, end, spent: end - start });
+  while (spells[0].end < end - RECENT_MS) spells.shift();
+}
 
 class Allowance {
   #refilled = performance.now();
@@ -51,8 +63,7 @@ class Allowance {
       const end = performance.now();
       this.#left -= end - start;
       coverage.isSampled ||= this.isSpent;
-      if (end - start >= SPELL_MIN_MS) spells.push({ end, duration: end - start });
-      while (spells[0]?.end < end - RECENT_MS) spells.shift();
+      noteSpell(start, end);
     }
   }
 }
@@ -60,7 +71,8 @@ class Allowance {
 // Routine work has allowances of its own, so that it cannot crowd out what is suspect.
 const forStacks = { routine: new Allowance(200, 0.02), suspect: new Allowance(500, 0.03) };
 const forVariables = { routine: new Allowance(1500, 0.02), suspect: new Allowance(3000, 0.08) };
-const allowances = [forStacks, forVariables].flatMap(Object.values);
+const forPromises = new Allowance(300, 0.02);
+const allowances = [...Object.values(forStacks), ...Object.values(forVariables), forPromises];
 
 function refill() {
   const now = performance.now();
@@ -70,13 +82,9 @@ function refill() {
 /** @type {(start: number, duration: number) => number} `start` counts from the epoch. */
 function timeSpentWithin(start, duration) {
   const from = start - (Date.now() - performance.now());
-  let total = 0;
-  for (const spell of spells) {
-    const overlap =
-      Math.min(spell.end, from + duration) - Math.max(spell.end - spell.duration, from);
-    total += Math.max(0, overlap);
-  }
-  return total;
+  return spells
+    .filter((spell) => spell.end > from && spell.start < from + duration)
+    .reduce((total, { spent }) => total + spent, 0);
 }
 
-module.exports = { forStacks, forVariables, coverage, refill, timeSpentWithin };
+module.exports = { forStacks, forVariables, forPromises, coverage, refill, timeSpentWithin };

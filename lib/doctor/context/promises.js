@@ -8,6 +8,7 @@ const { report } = require('../outbox');
 const { isOwn, programStack, usersPlace } = require('../places');
 const { currentVisit, nextMoment } = require('../requests');
 const { callSites, toFrames } = require('./call-sites');
+const { forPromises } = require('./effort');
 const { faultIn, evidenceAgainst } = require('./verdict');
 
 // Hooks slow every await, so they stay on for this many promises after each sign of such a callback.
@@ -37,10 +38,13 @@ const isHook = (file) => isOwn(file) || file === 'node:internal/promise_hooks';
 function init(promise, parent) {
   if (parent !== undefined) return;
   if (--promisesLeft === 0) promiseFeed.listen('doctor', undefined);
-  const top = callSites(4, init).find((site) => !isHook(site.getFileName() ?? ''));
-  if (top?.getFileName() || !MAKES_RESOLVER.test(top?.getFunctionName() ?? '')) return;
+  if (forPromises.isSpent) return;
   const request = currentVisit()?.request;
-  makers.set(promise, { request, moment: nextMoment(), sites: callSites(8, init) });
+  forPromises.spend(() => {
+    const top = callSites(4, init).find((site) => !isHook(site.getFileName() ?? ''));
+    if (top?.getFileName() || !MAKES_RESOLVER.test(top?.getFunctionName() ?? '')) return;
+    makers.set(promise, { request, moment: nextMoment(), sites: callSites(8, init) });
+  });
 }
 
 /** @param {object} promise */

@@ -4,144 +4,16 @@
 // A function that uses a request it has captured was made for that request. One that was merely
 // handed a request is weaker evidence: a handler that writes to other clients still serves its own.
 
-const { isProxy } = require('node:util').types;
 const { isOwn, isProgram, isUsers, toSource } = require('../places');
-const { requests } = require('../requests');
-const { capturedBy } = require('./debugger');
+const { holdingsOf } = require('./holdings');
 const { subscriptionIn } = require('./listeners');
+const { entriesOf } = require('./values');
 
-/** Where frameworks and queued jobs keep Node's request and response. */
-const WRAPPERS = ['raw', 'req', 'res', 'request', 'response', 'reply', 'ctx'];
-const CALLBACK_DEPTH = 3;
-const FIELDS_MAX = 20;
 const ENTERS_CONTEXT = /^(run|runInAsyncScope)$/;
 
 /** @typedef {import('../requests').Request} Request */
 /** @typedef {import('./debugger').Frame} Frame */
 /** @typedef {import('../places').Place} Place */
-
-/** @type {(value: unknown) => value is object} */
-const isPlain = (value) => typeof value === 'object' && value !== null && !isProxy(value);
-
-/** @type {(object: object, name: string) => any} Runs no getter. */
-function peek(object, name) {
-  try {
-    return Object.getOwnPropertyDescriptor(object, name)?.value;
-  } catch {
-    // A variable that has no value yet.
-    return undefined;
-  }
-}
-
-/** @type {(object: object, limit?: number) => [string, unknown][]} */
-const entriesOf = (object, limit = Infinity) =>
-  Object.getOwnPropertyNames(object)
-    .slice(0, limit)
-    .map((name) => [name, peek(object, name)]);
-
-/** @type {(value: unknown) => string} */
-const sourceOf = (value) =>
-  typeof value === 'function' && !isProxy(value) ? Function.prototype.toString.call(value) : '';
-
-/** @param {string} name */
-const escaped = (name) => name.replace(/\W/g, '\\$&');
-
-/** @param {string} name */
-const asWord = (name) => `(?<![\\w$]|[^.]\\.)${escaped(name)}(?![\\w$])`;
-
-/** @type {(source: string, name: string) => boolean} */
-const mentions = (source, name) => new RegExp(asWord(name)).test(source);
-
-/** @type {(source: string, name: string) => boolean} Such a variable is shared by requests. */
-const reassigns = (source, name) =>
-  new RegExp(`(?<!(const|let|var)\\s+)${asWord(name)}\\s*(\\?\\?|\\|\\|)?=[^=>]`).test(source);
-
-/** @type {(source: string, name: string) => boolean} Whether it is a function's parameter. */
-const takes = (source, name) => mentions(source.split(/=>|\)/, 1)[0], name);
-
-/** @param {unknown} value one of the two functions that settle a promise */
-const isResolver = (value) =>
-  sourceOf(value) === 'function () { [native code] }' && peek(Object(value), 'name') === '';
-
-/** @type {(value: unknown, depth?: number) => Request | undefined} */
-function requestIn(value, depth = 2) {
-  if (!isPlain(value)) return undefined;
-  let request = requests.get(value);
-  for (let i = 0; depth > 0 && request === undefined && i < WRAPPERS.length; i++) {
-    request = requestIn(peek(value, WRAPPERS[i]), depth - 1);
-  }
-  return request;
-}
-
-/**
- * Finds a request in any field of a job or a handler, unless its class puts others there in turn.
- * @param {unknown} object
- */
-function requestOwning(object) {
-  if (!isPlain(object) || Symbol.iterator in object || '_httpMessage' in object) return undefined;
-  const source = sourceOf(peek(Object(Object.getPrototypeOf(object)), 'constructor'));
-  for (const [name, value] of entriesOf(object, FIELDS_MAX)) {
-    const request = requestIn(value, 1);
-    if (request && source.split(new RegExp(`this\\.${escaped(name)}\\s*=[^=]`)).length <= 2)
-      return request;
-  }
-  return undefined;
-}
-
-/** @type {(callback: unknown, depth: number) => Request | undefined} */
-function requestBehind(callback, depth) {
-  const source = sourceOf(callback);
-  if (source === '' || depth === 0) return undefined;
-  const used = capturedBy(/** @type {Function} */ (callback))
-    .flatMap((variables) => entriesOf(variables))
-    .filter(([name]) => mentions(source, name) && !reassigns(source, name));
-  let request = used.map(([, value]) => requestIn(value)).find(Boolean);
-  for (const [, value] of used) request ??= requestBehind(value, depth - 1);
-  return request;
-}
-
-/**
- * @param {Frame} frame
- * @param {Frame | undefined} callee
- */
-function examine(frame, callee) {
-  /** @type {{ madeFor: Request[], near: Request[], settles?: 'job' | 'callback' }} */
-  const found = { madeFor: [], near: [] };
-  const self = frame.receiver();
-  const receiver = requestIn(self, 0) ?? (isUsers(frame.file) && requestOwning(self));
-  if (receiver) found.near.push(receiver);
-  if (!isProgram(frame.file)) return found;
-
-  const source = frame.source();
-  const calleeSource = callee?.source();
-  /** @param {unknown[]} values of a queued job, which has its task beside its promise's resolver */
-  const isJob = (values) =>
-    values.some(isResolver) && values.some((task) => sourceOf(task).endsWith(calleeSource || '\0'));
-
-  for (const scope of frame.scopes()) {
-    const entries = entriesOf(scope.variables);
-    if (isJob(entries.map(([, value]) => value))) found.settles = 'job';
-    for (const [name, value] of entries) {
-      let request = requestIn(value);
-      if (isUsers(frame.file) && !scope.isCaptured) request ??= requestOwning(value);
-      const isUsed = scope.isCaptured && mentions(source, name);
-      if (scope.isCaptured && (request || isUsed) && reassigns(scope.source(), name)) continue;
-      if (isUsed && isUsers(frame.file) && takes(scope.source(), name)) {
-        request ??= requestBehind(value, CALLBACK_DEPTH);
-      }
-      if (request) (isUsed ? found.madeFor : found.near).push(request);
-      if (isUsed && isResolver(value)) found.settles ??= 'callback';
-      if (isJob(fieldsOfJob(value))) found.settles = 'job';
-    }
-  }
-  return found;
-}
-
-/** @param {unknown} value */
-function fieldsOfJob(value) {
-  if (!isPlain(value) || typeof peek(value, 'resolve') !== 'function') return [];
-  return entriesOf(value).map(([, field]) => field);
-}
 
 /**
  * @typedef {object} Serving
@@ -190,7 +62,7 @@ const awaitsAnswer = ({ isOpen, response }) =>
  */
 function outermostFor(frames, index, request) {
   for (let i = index + 1; i < frames.length; i++) {
-    const { madeFor, near } = examine(frames[i], undefined);
+    const { madeFor, near } = holdingsOf(frames[i], undefined);
     if (madeFor.includes(request)) index = i;
     else if ([...madeFor, ...near].some((other) => other !== request)) break;
   }
@@ -211,7 +83,7 @@ function whoIsServed(stack, presumed) {
 
   for (const [i, frame] of frames.entries()) {
     if (entersContext(frame)) return settling ?? {};
-    const { madeFor, near, settles } = examine(frame, frames[i - 1]);
+    const { madeFor, near, settles } = holdingsOf(frame, frames[i - 1]);
     const [request] = madeFor;
     if (request && !madeFor.some((each) => each === presumed)) {
       return { request, isCertain: true, ...handOver(frames, outermostFor(frames, i, request)) };
