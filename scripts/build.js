@@ -37,6 +37,4 @@ if (process.argv.includes('--force') || !isUpToDate()) {
   }
   fs.rmSync(builtPath, { force: true });
   compile(stage);
-  const product = path.join(stage, 'build', 'Release', path.basename(builtPath));
-  if (!fs.existsSync(builtPath)) fs.copyFileSync(product, builtPath);
 }
