@@ -93,8 +93,13 @@ function observe(pattern, listener, options = {}) {
   const hear = deafToOwnLogging(listener);
   const unsubscribe = subscribeToPattern(pattern, /** @type {any} */ (hear));
   const settings = { maxMessages, maxBytes, onDrop };
-  const remote = threads ? new RemoteObserver(String(pattern), hear, settings) : undefined;
-  return new Observer(unsubscribe, remote);
+  try {
+    const remote = threads ? new RemoteObserver(String(pattern), hear, settings) : undefined;
+    return new Observer(unsubscribe, remote);
+  } catch (error) {
+    unsubscribe();
+    throw error;
+  }
 }
 
 module.exports = { observe };

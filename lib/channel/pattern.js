@@ -50,14 +50,8 @@ function subscribeToPattern(pattern, subscriber) {
     if (matches(peer.name)) channelOfPeer(peer);
   };
 
-  discovery.add(onPeer);
   const id = observers.start(pattern, 0, 0);
-  creationListeners.add(onChannel);
-  namesake.subscribe(subscriber);
-  names.forEachMatch((name) => attach(channel(name)), pattern);
-  for (const name of coreNames.filter(matches)) attach(channel(name));
-
-  return () => {
+  const unsubscribe = () => {
     discovery.remove(onPeer);
     creationListeners.delete(onChannel);
     observers.stop(id);
@@ -65,6 +59,17 @@ function subscribeToPattern(pattern, subscriber) {
     for (const match of attached) match.unsubscribe(subscriber);
     attached.clear();
   };
+  try {
+    discovery.add(onPeer);
+    creationListeners.add(onChannel);
+    namesake.subscribe(subscriber);
+    names.forEachMatch((name) => attach(channel(name)), pattern);
+    for (const name of coreNames.filter(matches)) attach(channel(name));
+  } catch (error) {
+    unsubscribe();
+    throw error;
+  }
+  return unsubscribe;
 }
 
 module.exports = { hasWildcard, subscribeToPattern };
