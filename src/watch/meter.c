@@ -129,9 +129,14 @@ static void vote(actx_suspect* suspect, actx_sighting* sighting, uint64_t weight
     suspect->place_lead = 0;
     is_suspect = true;
   }
-  bool same_place = actx_buffer_equals(&suspect->place, &sighting->place);
-  if (is_suspect && takes_lead(&suspect->place_lead, same_place, weight)) {
+  bool is_place = is_suspect && actx_buffer_equals(&suspect->place, &sighting->place);
+  if (is_suspect && takes_lead(&suspect->place_lead, is_place, weight)) {
     swap(&suspect->place, &sighting->place);
+    suspect->line_lead = 0;
+    is_place = true;
+  }
+  if (is_place && takes_lead(&suspect->line_lead, suspect->line == sighting->line, weight)) {
+    suspect->line = sighting->line;
     swap(&suspect->stack, &sighting->stack);
   }
   actx_buffer_clear(&label);

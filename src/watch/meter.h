@@ -22,16 +22,19 @@ typedef struct {
   // These are filled in only when actx_meter_wants_stack().
   actx_buffer stack;  // JSON objects with commas between them.
   actx_buffer place;  // Names the innermost function that is not Node's own.
+  int line;           // In that function.
   bool in_tick_queue;
 } actx_sighting;
 
-// What most of a stretch was spent on: a running majority vote among its sightings finds the
-// request, and another finds the function within that request. The leads are in nanoseconds.
+// What most of a stretch was spent on. Running majority votes among its sightings find the request,
+// then the function within that, then the line. The leads are in nanoseconds.
 typedef struct {
   uint64_t lead;      // 0 while there is no suspect.
   actx_buffer label;  // A JSON string, or empty.
   uint64_t place_lead;
   actx_buffer place;
+  uint64_t line_lead;
+  int line;
   actx_buffer stack;
 } actx_suspect;
 

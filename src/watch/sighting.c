@@ -14,6 +14,7 @@ static void add_frame(const actx_stack_frame* frame, void* data) {
   } else if (sighting->place.length == 0) {
     actx_buffer_add(&sighting->place, frame->file);
     actx_buffer_add(&sighting->place, frame->function);
+    sighting->line = frame->line;
   }
 
   actx_buffer_add(stack, stack->length == 0 ? "{\"function\":" : ",{\"function\":");

@@ -49,6 +49,22 @@ static void test_a_request_spread_over_functions_still_gets_the_blame(void) {
   actx_meter_clear(&meter);
 }
 
+static void test_the_stack_is_from_the_line_that_took_longest(void) {
+  actx_meter meter = new_meter(0);
+  for (uint64_t i = 1; i <= 4; i++) {
+    actx_sighting sighting = {.line = i == 1 ? 1 : 2};
+    actx_buffer_add(&sighting.stack, i == 1 ? "log" : "spin");
+    actx_buffer_add(&sighting.place, "f");
+    CHECK(actx_meter_ask(&meter, 25 * i * MS));
+    actx_meter_answer(&meter, 25 * i * MS, &sighting);
+    actx_buffer_clear(&sighting.stack);
+    actx_buffer_clear(&sighting.place);
+  }
+  CHECK(block_is(&meter, 100 * MS,
+                 "\"duration\":100.000,\"label\":null,\"stack\":[spin],\"resumedAt\":[]"));
+  actx_meter_clear(&meter);
+}
+
 static void test_a_native_call_has_no_stack(void) {
   actx_meter meter = new_meter(0);
   see(&meter, 25 * MS, "a", "before");
@@ -120,6 +136,7 @@ static void test_a_full_journal_keeps_whole_lines_and_counts_the_rest(void) {
 
 int main(void) {
   test_a_request_spread_over_functions_still_gets_the_blame();
+  test_the_stack_is_from_the_line_that_took_longest();
   test_a_native_call_has_no_stack();
   test_a_late_answer_blames_nobody();
   test_loop_time_is_unbiased(0);
