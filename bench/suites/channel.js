@@ -9,6 +9,9 @@ const heard = { count: 0 };
 const newSubscriber = () => () => void (heard.count ^= 1);
 const MESSAGE = { id: 1 };
 
+// Node 24.16 aborts once 1,024 strings have named a channel.
+const manyNames = byMajor({ 20: String, 24: Symbol, 26: String });
+
 function channelWith(api, subscribers) {
   const channel = api.channel('bench');
   for (let i = 0; i < subscribers; i++) channel.subscribe(newSubscriber());
@@ -53,7 +56,9 @@ const lookUpRow = (count) => ({
   name: `look-up among ${count.toLocaleString('en')}`,
   target: faster(2),
   prepare(api) {
-    const channels = Array.from({ length: count }, (_, i) => api.channel(`app.part${i}.event`));
+    const channels = Array.from({ length: count }, (_, i) =>
+      api.channel((count > 500 ? manyNames : String)(`app.part${i}.event`)),
+    );
     let next = 0;
     const loop = (n) => {
       for (let i = 0; i < n; i++) {
@@ -131,7 +136,9 @@ module.exports = [
     name: 'create a channel',
     async measure(api) {
       const start = process.hrtime.bigint();
-      const channels = Array.from({ length: 100_000 }, (_, i) => api.channel(`app.part${i}`));
+      const channels = Array.from({ length: 100_000 }, (_, i) =>
+        api.channel(manyNames(`app.part${i}`)),
+      );
       return Number(process.hrtime.bigint() - start) / channels.length;
     },
   },

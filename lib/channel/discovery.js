@@ -18,6 +18,14 @@ const uncounted = [];
 
 const placeholder = () => {};
 
+/** @type {(made: Peer) => Peer} Returns the peer that listeners are to hear of. */
+let intercept = (made) => made;
+
+/** @param {Peer} peer */
+function announce(peer) {
+  for (const listener of listeners) listener(peer);
+}
+
 /**
  * Node keeps a channel alive by a count of its subscribers, and misses those who came before its
  * constructor had finished. This makes up the count and leaves the list as it is.
@@ -35,8 +43,9 @@ function countEarlySubscribers() {
 function setName(value) {
   const descriptor = { value, writable: true, enumerable: true, configurable: true };
   Object.defineProperty(this, 'name', descriptor);
-  for (const listener of listeners) listener(this);
-  const count = this._subscribers?.length ?? 0;
+  const peer = intercept(this);
+  announce(peer);
+  const count = peer === this ? (this._subscribers?.length ?? 0) : 0;
   if (count > 0 && uncounted.push([this, count]) === 1) queueMicrotask(countEarlySubscribers);
 }
 
@@ -63,4 +72,10 @@ function remove(listener) {
   if (listeners.delete(listener) && listeners.size === 0) Reflect.deleteProperty(prototype, 'name');
 }
 
-module.exports = shared('discovery.1', () => ({ add, remove }));
+/** @param {typeof intercept} interceptor */
+function interceptForGood(interceptor) {
+  add(placeholder);
+  intercept = interceptor;
+}
+
+module.exports = shared('discovery.1', () => ({ add, remove, announce, interceptForGood }));

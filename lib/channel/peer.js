@@ -38,10 +38,23 @@ function checkPeers() {
   if (!checked) throw unsupportedNode('its channels show their subscribers and stores');
 }
 
-/** @param {string | symbol} name */
+/** @type {{ peerOf(name: string): Peer } | undefined} */
+let standIns;
+const NUMBERED_NAMES_MAX = 512;
+
+/**
+ * @param {string | symbol} name
+ * @returns {Peer}
+ */
 function peerOf(name) {
   if (!checked) checkPeers();
-  return nodeChannel(name);
+  if (typeof name === 'symbol') return nodeChannel(name);
+  if (standIns === undefined) {
+    const peer = nodeChannel(name);
+    if ((peer._index ?? 0) < NUMBERED_NAMES_MAX) return peer;
+    standIns = require('./stand-ins');
+  }
+  return standIns.peerOf(name);
 }
 
 module.exports = { peerOf };

@@ -30,10 +30,16 @@ const native = require('../native');
  * @property {(serial: number, name: string, threadId: number, message: unknown) => void} forward
  */
 
+/** receive.js puts its own function here, which then outlasts a cleared `require.cache`. */
+const bell = {
+  /** @type {() => void} */
+  answer: () => require('./receive').receiveAll(),
+};
+
 /** @type {{ names: Names, observers: Observers, loop: { answerNow(): void, hold(held: boolean): void } }} */
 const { names, observers, loop } = native.channel.openPort(() => {
   followTargets();
-  require('./receive').receiveAll();
+  bell.answer();
 });
 
 /** Starts and stops forwarding as other threads' observers come and go. */
@@ -42,4 +48,4 @@ function followTargets() {
   if (targets !== undefined) require('./forward').forwardTo(targets);
 }
 
-module.exports = { names, observers, loop, followTargets };
+module.exports = { names, observers, loop, bell, followTargets };

@@ -4,7 +4,7 @@
 const { shared } = require('../shared');
 const { getSlot, setSlot } = require('../store/slot');
 const { channel, recount } = require('./channel');
-const { observers } = require('./port');
+const { bell, observers } = require('./port');
 
 /** @type {Set<{ receive(): void }>} This thread's observers of other threads. */
 const remoteObservers = new Set();
@@ -50,5 +50,7 @@ function receiveAll() {
     exchangeContext(outer);
   }
 }
+
+bell.answer = receiveAll;
 
 module.exports = { remoteObservers, exchangeContext, isNativeMessage, receiveAll };

@@ -128,6 +128,33 @@ describe("channels beside Node's", () => {
     }
   });
 
+  it('stay one beyond the 1,024 names at which Node 24.16 aborts', async () => {
+    const log = await runProgram(async (actx) => {
+      const builtin = require('node:diagnostics_channel');
+      const early = builtin.channel('early');
+      const kept = Array.from({ length: 3000 }, (_, i) => actx.channel(`name${i}`));
+      const log = [];
+      const storage = new actx.AsyncLocalStorage();
+      const note = (who) => (n) => log.push(`${who} ${n} ${storage.getStore()}`);
+      for (const name of ['early', 'late']) actx.subscribe(name, note(name));
+      actx.channel('late').bindStore(storage);
+      actx.observe('lat*', note('observer'));
+      for (let i = 0; i < 3; i++) await new Promise(setImmediate).then(() => globalThis.gc());
+      early.publish(1);
+      log.push(builtin.channel('late').hasSubscribers, builtin.hasSubscribers('late'));
+      builtin.subscribe('late', note('Node'));
+      builtin.channel('late').runStores(2, Date);
+      actx.channel('late').publish(3);
+      actx.channel('later').publish(4);
+      return [...log, kept.some((each) => each.hasSubscribers)];
+    });
+    assert.deepStrictEqual(log, [
+      ...['early 1 undefined', true, true],
+      ...['2 2', '3 undefined'].flatMap((n) => [`late ${n}`, `observer ${n}`, `Node ${n}`]),
+      ...['observer 4 undefined', false],
+    ]);
+  });
+
   it('are shared with a second copy of actx, on this thread and from others', async () => {
     const log = await runProgram(async (actx) => {
       const first = { ...actx, observe: require('../../lib/channel/observe').observe };
