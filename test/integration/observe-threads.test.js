@@ -98,13 +98,14 @@ describe('observe() with threads', () => {
 
   it('lets a worker wait until it is ready, and hear the main thread', async () => {
     const worker = startWorker(async ({ observe }, port) => {
-      const report = (...args) => port.postMessage(args) ?? port.close();
+      const report = (...args) => (port.postMessage(args), port.close());
       await observe('down', report, { threads: true }).ready;
       port.on('message', Date).postMessage('ready');
     });
     await once(worker, 'message');
     actx.channel('down').publish('hello');
-    assert.deepStrictEqual(await once(worker, 'message'), [['hello', 'down', 0]]);
+    const [heard] = await Promise.all([once(worker, 'message'), once(worker, 'exit')]);
+    assert.deepStrictEqual(heard, [['hello', 'down', 0]]);
   });
 
   it('counts exactly what did not fit or could not be cloned', async () => {
