@@ -318,6 +318,16 @@ describe('shared things', () => {
     );
 
     parity(
+      'a thenable sees what the callback that returned it had entered',
+      ({ AsyncLocalStorage }) => {
+        const storage = new AsyncLocalStorage();
+        const query = { then: (resolve) => resolve(storage.getStore()) };
+        return Promise.resolve().then(() => (storage.enterWith('entered'), query));
+      },
+      'entered',
+    );
+
+    parity(
       'each waiter on one promise keeps its own store',
       ({ AsyncLocalStorage }) => {
         const storage = new AsyncLocalStorage();

@@ -16,6 +16,7 @@ const runningResource = builtin.executionAsyncResource;
 /** @typedef {{ addTo(context: any, value: unknown): unknown }} Key */
 
 const NONE = -0.5;
+const SETTLED = null;
 const kContext = Symbol('actx.context');
 const kIsMicrotask = Symbol('actx.isMicrotask');
 
@@ -188,16 +189,19 @@ const promiseListener = {
   /** @param {any} promise */
   before(promise) {
     outsideJobs.push(getSlot());
-    cell.context = promise[kContext];
+    cell.context = promise[kContext] ?? undefined;
   },
-  after() {
+  /** @param {any} promise has another job to come if this one gave it a thenable */
+  after(promise) {
     refresh();
+    if (cell.entries > 0 && promise[kContext] !== SETTLED)
+      Reflect.set(promise, kContext, getSlot());
     cell.context = outsideJobs.pop();
   },
   /** @param {any} promise may be cached for good, and must not keep its request alive */
   settled(promise) {
     try {
-      promise[kContext] = undefined;
+      promise[kContext] = SETTLED;
     } catch {
       // It is frozen.
     }
