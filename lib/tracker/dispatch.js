@@ -45,6 +45,8 @@ const isJobFromNode = () => nodePromises.inFeed && isPromise(nodeResource());
 const onResource = {
   init(id, type, triggerId, resource) {
     if (nodePromises.inFeed && type === 'PROMISE' && isPromise(resource)) return;
+    // A timer that is refreshed after it has fired comes again, perhaps with a trigger of ours.
+    if (type === 'Timeout' && kTriggerId in resource) Reflect.set(resource, kTriggerId, triggerId);
     emitInit(forResources.init, id, type, correctTrigger(resource, triggerId), resource);
   },
   before(id) {

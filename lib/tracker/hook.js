@@ -49,14 +49,20 @@ class AsyncHook {
   }
 
   enable() {
-    require('./dispatch').add(this);
+    require('./dispatch').add(checked(this));
     return this;
   }
 
   disable() {
-    require('./dispatch').remove(this);
+    require('./dispatch').remove(checked(this));
     return this;
   }
+}
+
+/** @param {unknown} receiver */
+function checked(receiver) {
+  if (receiver instanceof AsyncHook) return receiver;
+  throw withCode(new TypeError('"this" must be a hook from createHook()'), 'ERR_INVALID_THIS');
 }
 
 /** @param {ConstructorParameters<typeof AsyncHook>[0]} options */

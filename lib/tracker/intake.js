@@ -6,6 +6,7 @@ const native = require('../native').tracker;
 const { currentRecord } = require('../store/records');
 const { createHook } = require('./hook');
 const { ask, leadsToHandle } = require('./kinds');
+const { FIRST_PROMISE_ID } = require('./promise-ids');
 const { Stacks } = require('./stacks');
 const { Types, PROMISE, TICK } = require('./types');
 
@@ -13,7 +14,6 @@ const [INIT, BEFORE, AFTER, END, REQUEST] = [0, 1, 2, 3, 4];
 const KIND_BITS = 3;
 const EVENT_LENGTH = 4;
 const BUFFER_LENGTH = 2048 * EVENT_LENGTH;
-const FIRST_PROMISE_ID = 2 ** 48;
 const TICKS_MASK = 255;
 /** Stands in for a tick, which always runs and so need not be watched. */
 const IMMORTAL = {};

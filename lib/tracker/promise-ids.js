@@ -8,8 +8,8 @@ const { kAsyncId, kTriggerId } = require('../store/id-symbols');
 const { executionAsyncId } = require('./execution');
 
 /** Node counts up from 1, and at a million resources a second would need nine years to get here. */
-const FIRST_ID = 2 ** 48;
-const last = shared('promiseIds.1', () => new Float64Array([FIRST_ID]));
+const FIRST_PROMISE_ID = 2 ** 48;
+const last = shared('promiseIds.1', () => new Float64Array([FIRST_PROMISE_ID]));
 
 /** @type {Set<number>} Ids that Node gave to promises whose `destroy` we deliver. */
 const adopted = new Set();
@@ -37,7 +37,7 @@ function idOfNew(promise, parent) {
   if (id === undefined) {
     return assignId(promise, parent === undefined ? executionAsyncId() : idOf(parent));
   }
-  if (id < FIRST_ID) {
+  if (id < FIRST_PROMISE_ID) {
     adopted.add(id);
     runBeforeNode();
   }
@@ -54,7 +54,7 @@ function runBeforeNode() {
  * @param {number} id
  */
 function isPromiseId(id) {
-  return id >= FIRST_ID || (adopted.size > 0 && adopted.delete(id));
+  return id >= FIRST_PROMISE_ID || (adopted.size > 0 && adopted.delete(id));
 }
 
-module.exports = { idOf, idOfNew, isPromiseId };
+module.exports = { FIRST_PROMISE_ID, idOf, idOfNew, isPromiseId };
