@@ -42,10 +42,11 @@ static void check_books(const actx_ledger* ledger) {
 
 // Chains long enough to be cut into segments, and to push ended resources out of the table.
 static void grow_chain(actx_ledger* ledger, double parent, unsigned length, double* last_id) {
-  for (unsigned i = 0; i < length; i++, parent = *last_id) {
+  for (unsigned i = 0; i < length; i++) {
     const actx_event events[] = {{ACTX_EVENT_INIT, ++*last_id, 1, parent},
                                  {ACTX_EVENT_END, parent, 1, 0}};
     actx_ledger_read(ledger, events, sizeof(events), 1);
+    parent = *last_id;
   }
 }
 
