@@ -7,9 +7,9 @@ exports.includeDir = path.join(__dirname, '..', 'src', 'include');
 
 // A file is loaded when one of its exports is first read, so a program pays only for what it uses.
 const NAMES_BY_FILE = {
+  './store/storage': ['AsyncLocalStorage', 'labelRequests'],
+  './store/resource': ['AsyncResource'],
   './async_hooks': [
-    'AsyncLocalStorage',
-    'AsyncResource',
     'asyncWrapProviders',
     'createHook',
     'executionAsyncId',
@@ -26,7 +26,6 @@ const NAMES_BY_FILE = {
     'tracingChannel',
     'unsubscribe',
   ],
-  './store/storage': ['labelRequests'],
 };
 
 for (const [file, names] of Object.entries(NAMES_BY_FILE)) {

@@ -4,6 +4,7 @@
 #include <node.h>
 #include <v8.h>
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 
@@ -238,6 +239,13 @@ napi_value actx_engine_fast_function(actx_engine* engine, actx_fast_callback* ca
   bool made =
       v8::Function::New(engine->context.Get(engine->isolate), CallFast, data).ToLocal(&function);
   return made ? ToNapi(function.As<v8::Value>()) : nullptr;
+}
+
+napi_value actx_engine_array(actx_engine* engine, napi_value* items, size_t count) {
+  std::replace(items, items + count, napi_value{},
+               ToNapi(v8::Undefined(engine->isolate).As<v8::Value>()));
+  auto* locals = reinterpret_cast<v8::Local<v8::Value>*>(items);
+  return ToNapi(v8::Array::New(engine->isolate, locals, count).As<v8::Value>());
 }
 
 void actx_weak_set(actx_engine* engine, actx_weak* weak, napi_value object) {

@@ -52,6 +52,9 @@ typedef struct actx_fast_callback {
 // fifth of its cost. Returns NULL on failure.
 napi_value actx_engine_fast_function(actx_engine* engine, actx_fast_callback* callback);
 
+// Makes an array in one step, where Node-API takes a call for each item. NULL items are undefined.
+napi_value actx_engine_array(actx_engine* engine, napi_value* items, size_t count);
+
 // --- Weak handles and the collector ---
 
 // V8 writes NULL here when the object dies, so move one only with actx_weak_move().

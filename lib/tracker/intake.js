@@ -162,9 +162,17 @@ class Intake {
 
   #sweep() {
     const { kinds } = this.types;
-    /** @type {(resource: object, id: number, type: number) => boolean} */
-    const hasEnded = (resource, id, type) => ask(kinds[type].hasEnded, resource, id) === true;
-    native.sweep(this.serial, hasEnded);
+    /** @type {(resources: unknown[], buffer: ArrayBuffer) => number[]} */
+    const findEnded = (resources, buffer) => {
+      const pairs = new Float64Array(buffer);
+      const ended = [];
+      for (let i = 0; i < resources.length; i++) {
+        const id = pairs[2 * i];
+        if (ask(kinds[pairs[2 * i + 1]].hasEnded, resources[i], id) === true) ended.push(id);
+      }
+      return ended;
+    };
+    native.sweep(this.serial, findEnded);
   }
 
   /** Brings C's table up to date with everything that has happened. */

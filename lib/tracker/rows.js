@@ -18,6 +18,20 @@ const { stackReader } = require('./stacks');
  *   stackSerial: number, resource: object | undefined, depth: number) => void} AddRow
  */
 
+const ROW_LENGTH = 6;
+
+/**
+ * Unpacks the batches of src/tracker/report.h.
+ * @param {AddRow} addRow
+ * @returns {(resources: (object | undefined)[], buffer: ArrayBuffer, labels: string[]) => void}
+ */
+const rowByRow = (addRow) => (resources, buffer, labels) => {
+  const n = new Float64Array(buffer);
+  for (let i = 0, at = 0; i < resources.length; i++, at += ROW_LENGTH) {
+    addRow(n[at], n[at + 1], n[at + 2], n[at + 3], labels[i], n[at + 4], resources[i], n[at + 5]);
+  }
+};
+
 /** @param {Intake} intake */
 function listAlive(intake) {
   const { names, kinds } = intake.types;
@@ -42,7 +56,7 @@ function listAlive(intake) {
     rows.push(row);
     if (kind.uv !== undefined) handles.push({ kind: kind.uv, row, resource });
   };
-  native.alive(intake.serial, addRow);
+  native.alive(intake.serial, rowByRow(addRow));
   const untracked = matchHandles(handles);
   // Once stopped, what is not in the table may as well have come later.
   return intake.running ? earlierRows(untracked, rows, intake.age()).concat(rows) : rows;
@@ -67,7 +81,7 @@ function listChain(intake, firstId) {
     rows.push({ id, type: intake.types.names[type], triggerId, age, label, stack });
     effect = { triggerId, depth };
   };
-  native.chain(intake.serial, addRow, firstId);
+  native.chain(intake.serial, rowByRow(addRow), firstId);
   // Ids 0 and 1 stand for Node itself and the main script.
   if (effect !== undefined && effect.triggerId > 1) rows.push({ gap: true, skipped: undefined });
   return rows;

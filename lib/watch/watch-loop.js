@@ -105,13 +105,19 @@ class LoopWatcher {
     if (this.#final !== undefined) return;
     const id = this.#id;
     native.stop(id);
-    const lines = native.takeBlocks(id);
     const publishes = isPublisher(this);
-    this.#final = { loopTime: native.loopTime(id), dropped: native.dropped(id) };
-    native.free(id);
-    this.#stopRecords();
-    running.delete(this);
-    if (running.size === 0) process.off('exit', stopAll);
+    this.#final = { loopTime: '{}', dropped: native.dropped(id) };
+    let lines;
+    try {
+      lines = native.takeBlocks(id);
+      this.#final.loopTime = native.loopTime(id);
+    } finally {
+      // Even with no memory for the results, the watcher must give up its place.
+      native.free(id);
+      this.#stopRecords();
+      running.delete(this);
+      if (running.size === 0) process.off('exit', stopAll);
+    }
     this.#deliver(lines, publishes);
   }
 

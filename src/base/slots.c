@@ -30,7 +30,7 @@ void actx_slots_remove(actx_slots* slots, uint32_t id) {
 }
 
 void actx_slots_clear(actx_slots* slots, void (*release)(void* item)) {
-  for (uint32_t i = 0; i < slots->highest; i++) {
+  for (uint32_t i = 0; release != NULL && i < slots->highest; i++) {
     if (slots->slots[i].item != NULL) release(slots->slots[i].item);
   }
   free(slots->slots);

@@ -25,7 +25,7 @@ uint32_t actx_slots_add(actx_slots* slots, void* item);
 void* actx_slots_get(const actx_slots* slots, uint32_t id);
 // The id must be in use.
 void actx_slots_remove(actx_slots* slots, uint32_t id);
-// Empties the table, passing each item to `release`.
+// Empties the table, passing each item to `release` unless that is NULL.
 void actx_slots_clear(actx_slots* slots, void (*release)(void* item));
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/js.h"
+#include "base/slots.h"
 
 typedef struct {
   actx_callback callback;
@@ -27,6 +28,7 @@ typedef struct api_state {
   const actx_channels* channels;
   napi_ref capture;  // () => AsyncResource
   client* newest_client;
+  actx_slots contexts;  // References to AsyncResources. An actx_context* is an id in here.
 } api_state;
 
 typedef struct {
@@ -106,17 +108,29 @@ static napi_status run(actx_api* api, napi_value storage, napi_value store, actx
                    call_through(caller, storage, "run", store, (invocation){callback, data}));
 }
 
-static napi_status capture_resource(client* caller, napi_ref* result) {
+static napi_status capture_resource(client* caller, actx_context** result) {
   napi_env ours = caller->part.thread->env;
   napi_value function;
   napi_value resource;
+  napi_ref reference;
+  if (result == NULL) return napi_invalid_arg;
   ACTX_TRY(napi_get_reference_value(ours, caller->state->capture, &function));
   ACTX_TRY(napi_call_function(caller->env, function, function, 0, NULL, &resource));
-  return napi_create_reference(ours, resource, 1, result);
+  ACTX_TRY(napi_create_reference(ours, resource, 1, &reference));
+  uintptr_t id = actx_slots_add(&caller->state->contexts, reference);
+  *result = (actx_context*)id;  // NOLINT(performance-no-int-to-ptr): it is never followed.
+  if (id != 0) return napi_ok;
+  actx_drop_reference(ours, &reference);
+  return actx_throw_no_memory(caller->env);
 }
 
 static napi_status capture(actx_api* api, actx_context** result) {
-  return explained(client_of(api), capture_resource(client_of(api), (napi_ref*)result));
+  return explained(client_of(api), capture_resource(client_of(api), result));
+}
+
+// Returns NULL, which Node-API refuses, for a context that has been released.
+static napi_ref reference_of(const client* caller, const actx_context* context) {
+  return actx_slots_get(&caller->state->contexts, (uint32_t)(uintptr_t)context);
 }
 
 static napi_status run_in(actx_api* api, actx_context* context, actx_callback callback,
@@ -124,7 +138,7 @@ static napi_status run_in(actx_api* api, actx_context* context, actx_callback ca
   client* caller = client_of(api);
   napi_value resource;
   napi_status status =
-      napi_get_reference_value(caller->part.thread->env, (napi_ref)context, &resource);
+      napi_get_reference_value(caller->part.thread->env, reference_of(caller, context), &resource);
   if (status == napi_ok) {
     status = call_through(caller, resource, "runInAsyncScope", NULL, (invocation){callback, data});
   }
@@ -132,7 +146,10 @@ static napi_status run_in(actx_api* api, actx_context* context, actx_callback ca
 }
 
 static napi_status release(actx_api* api, actx_context* context) {
-  return napi_delete_reference(client_of(api)->part.thread->env, (napi_ref)context);
+  client* caller = client_of(api);
+  ACTX_TRY(napi_delete_reference(caller->part.thread->env, reference_of(caller, context)));
+  actx_slots_remove(&caller->state->contexts, (uint32_t)(uintptr_t)context);
+  return napi_ok;
 }
 
 static void do_work(uv_work_t* request) {
@@ -225,9 +242,19 @@ static void stop(actx_part* part) {
   actx_drop_reference(part->thread->env, &((api_state*)part)->capture);
 }
 
+// Queued work needs its context until the thread has no more holds.
+static void release_contexts(actx_part* part) {
+  actx_slots* contexts = &((api_state*)part)->contexts;
+  for (uint32_t id = 1; id <= contexts->highest; id++) {
+    napi_ref reference = actx_slots_get(contexts, id);
+    actx_drop_reference(part->thread->env, &reference);
+  }
+  actx_slots_clear(contexts, NULL);
+}
+
 napi_status actx_api_init(actx_thread* thread, napi_value exports, const actx_channels* channels) {
   static const actx_method methods[] = {{"entry", make_entry}};
-  api_state* state = actx_thread_add_part(thread, sizeof(*state), stop, NULL);
+  api_state* state = actx_thread_add_part(thread, sizeof(*state), stop, release_contexts);
   if (state == NULL) return actx_throw_no_memory(thread->env);
   state->entry.open = open_client;
   state->channels = channels;

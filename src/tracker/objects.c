@@ -36,28 +36,32 @@ void actx_objects_unwatch(actx_resource* resource) {
   actx_weak_clear(weak_of(resource));
 }
 
-napi_value actx_objects_get(actx_tracker* tracker, actx_resource* resource) {
-  if (resource->watch == NULL) return NULL;
-  return actx_weak_get(tracker->thread->engine, weak_of(resource));
+napi_value actx_objects_of(actx_tracker* tracker, const actx_batch* batch) {
+  actx_engine* engine = tracker->thread->engine;
+  napi_value objects[ACTX_BATCH_MAX];
+  for (size_t i = 0; i < batch->count; i++) {
+    objects[i] = actx_weak_get(engine, weak_of(batch->resources[i]));
+  }
+  return actx_engine_array(engine, objects, batch->count);
 }
 
-enum { VISITS_PER_SCOPE = 256 };
-
-static napi_status visit_some(actx_call* call, actx_tracker* tracker, actx_resource_visitor visit,
+static napi_status visit_some(actx_call* call, actx_tracker* tracker, actx_batch_visitor visit,
                               const uint64_t* ids, size_t count) {
+  actx_batch batch;
+  batch.count = 0;
+  for (size_t i = 0; i < count && i < ACTX_BATCH_MAX; i++) {
+    actx_resource* resource = find_alive(tracker, ids[i]);
+    if (resource != NULL) batch.resources[batch.count++] = resource;
+  }
   napi_handle_scope scope;
   ACTX_TRY(napi_open_handle_scope(call->env, &scope));
-  napi_status status = napi_ok;
-  for (size_t i = 0; i < count && i < VISITS_PER_SCOPE && status == napi_ok; i++) {
-    actx_resource* resource = find_alive(tracker, ids[i]);
-    if (resource != NULL) status = visit(call, tracker, resource);
-  }
+  napi_status status = visit(call, tracker, &batch);
   ACTX_TRY(napi_close_handle_scope(call->env, scope));
   return status;
 }
 
 // A sweep ends the collected resources at once, and visits only those that can be asked.
-static napi_status visit_alive(actx_call* call, actx_tracker* tracker, actx_resource_visitor visit,
+static napi_status visit_alive(actx_call* call, actx_tracker* tracker, actx_batch_visitor visit,
                                bool is_sweep) {
   actx_ledger* ledger = &tracker->ledger;
   uint64_t* ids = malloc((ledger->resources.alive + 1) * sizeof(*ids));
@@ -72,31 +76,43 @@ static napi_status visit_alive(actx_call* call, actx_tracker* tracker, actx_reso
     }
   }
   napi_status status = napi_ok;
-  for (size_t i = 0; i < count && status == napi_ok; i += VISITS_PER_SCOPE) {
+  for (size_t i = 0; i < count && status == napi_ok; i += ACTX_BATCH_MAX) {
     status = visit_some(call, tracker, visit, ids + i, count - i);
   }
   free(ids);
   return status;
 }
 
-napi_status actx_objects_each(actx_call* call, actx_tracker* tracker, actx_resource_visitor visit) {
+napi_status actx_objects_each(actx_call* call, actx_tracker* tracker, actx_batch_visitor visit) {
   return visit_alive(call, tracker, visit, false);
 }
 
-static napi_status end_if_over(actx_call* call, actx_tracker* tracker, actx_resource* resource) {
-  uint64_t id = resource->id;
-  napi_value args[3] = {actx_objects_get(tracker, resource)};
-  bool has_ended = true;
-  if (args[0] != NULL) {
-    napi_value answer;
-    ACTX_TRY(napi_create_double(call->env, (double)id, &args[1]));
-    ACTX_TRY(napi_create_uint32(call->env, resource->type, &args[2]));
-    ACTX_TRY(napi_call_function(call->env, args[0], call->args[1], 3, args, &answer));
-    ACTX_TRY(napi_get_value_bool(call->env, answer, &has_ended));
+static napi_status end_listed(napi_env env, actx_tracker* tracker, napi_value ids) {
+  uint32_t count;
+  ACTX_TRY(napi_get_array_length(env, ids, &count));
+  for (uint32_t i = 0; i < count; i++) {
+    napi_value item;
+    int64_t id;
+    ACTX_TRY(napi_get_element(env, ids, i, &item));
+    ACTX_TRY(napi_get_value_int64(env, item, &id));
+    actx_resource* resource = find_alive(tracker, (uint64_t)id);
+    if (resource != NULL) actx_ledger_end(&tracker->ledger, resource);
   }
-  resource = has_ended ? find_alive(tracker, id) : NULL;
-  if (resource != NULL) actx_ledger_end(&tracker->ledger, resource);
   return napi_ok;
+}
+
+static napi_status end_if_over(actx_call* call, actx_tracker* tracker, const actx_batch* batch) {
+  napi_value args[2] = {actx_objects_of(tracker, batch)};
+  double(*pairs)[2];
+  ACTX_TRY(
+      napi_create_arraybuffer(call->env, batch->count * sizeof(*pairs), (void**)&pairs, &args[1]));
+  for (size_t i = 0; i < batch->count; i++) {
+    pairs[i][0] = (double)batch->resources[i]->id;
+    pairs[i][1] = batch->resources[i]->type;
+  }
+  napi_value ended;
+  ACTX_TRY(napi_call_function(call->env, args[0], call->args[1], ACTX_COUNT(args), args, &ended));
+  return end_listed(call->env, tracker, ended);
 }
 
 napi_status actx_objects_sweep(actx_call* call, actx_tracker* tracker) {

@@ -1,5 +1,7 @@
 #include "tracker/report.h"
 
+#include <assert.h>
+
 #include "tracker/fields.h"
 #include "tracker/objects.h"
 
@@ -94,25 +96,36 @@ napi_status actx_report_usage(actx_call* call, actx_tracker* tracker) {
   return actx_fields_object(call->env, fields, ACTX_COUNT(fields), &call->result);
 }
 
-static napi_status add_row(actx_call* call, actx_tracker* tracker, actx_resource* resource) {
-  napi_env env = call->env;
-  napi_value undefined;
-  ACTX_TRY(napi_get_undefined(env, &undefined));
-  napi_value object = actx_objects_get(tracker, resource);
-  napi_value args[8] = {[4] = undefined, [6] = object != NULL ? object : undefined};
-  double age = ((double)tracker->asked_at - (double)resource->created) / NS_PER_MS;
-  uint64_t stack = resource->stack != NULL ? resource->stack->serial : 0;
-  const actx_request* request = resource->request;
-  ACTX_TRY(napi_create_double(env, (double)resource->id, &args[0]));
-  ACTX_TRY(napi_create_uint32(env, resource->type, &args[1]));
-  ACTX_TRY(napi_create_double(env, (double)resource->trigger_id, &args[2]));
-  ACTX_TRY(napi_create_double(env, age > 0 ? age : 0, &args[3]));
-  if (request != NULL) {
-    ACTX_TRY(napi_create_string_utf8(env, request->label, request->length, &args[4]));
+static napi_status labels_of(napi_env env, actx_tracker* tracker, const actx_batch* batch,
+                             napi_value* array) {
+  napi_value labels[ACTX_BATCH_MAX] = {NULL};
+  for (size_t i = 0; i < batch->count; i++) {
+    const actx_request* request = batch->resources[i]->request;
+    if (request == NULL) continue;
+    ACTX_TRY(napi_create_string_utf8(env, request->label, request->length, &labels[i]));
   }
-  ACTX_TRY(napi_create_double(env, (double)stack, &args[5]));
-  ACTX_TRY(napi_create_double(env, (double)resource->depth, &args[7]));
-  return napi_call_function(env, undefined, call->args[1], ACTX_COUNT(args), args, NULL);
+  *array = actx_engine_array(tracker->thread->engine, labels, batch->count);
+  return napi_ok;
+}
+
+static napi_status add_rows(actx_call* call, actx_tracker* tracker, const actx_batch* batch) {
+  napi_env env = call->env;
+  napi_value args[3] = {actx_objects_of(tracker, batch)};
+  actx_row* rows;
+  ACTX_TRY(napi_create_arraybuffer(env, batch->count * sizeof(*rows), (void**)&rows, &args[1]));
+  ACTX_TRY(labels_of(env, tracker, batch, &args[2]));
+  for (size_t i = 0; i < batch->count; i++) {
+    const actx_resource* resource = batch->resources[i];
+    double age = ((double)tracker->asked_at - (double)resource->created) / NS_PER_MS;
+    rows[i] =
+        (actx_row){.id = (double)resource->id,
+                   .type = resource->type,
+                   .trigger_id = (double)resource->trigger_id,
+                   .age = age > 0 ? age : 0,
+                   .stack_serial = resource->stack != NULL ? (double)resource->stack->serial : 0,
+                   .depth = (double)resource->depth};
+  }
+  return napi_call_function(env, args[0], call->args[1], ACTX_COUNT(args), args, NULL);
 }
 
 static napi_status begin_rows(actx_call* call, actx_tracker* tracker) {
@@ -122,7 +135,7 @@ static napi_status begin_rows(actx_call* call, actx_tracker* tracker) {
 
 napi_status actx_report_alive(actx_call* call, actx_tracker* tracker) {
   ACTX_TRY(begin_rows(call, tracker));
-  return actx_objects_each(call, tracker, add_row);
+  return actx_objects_each(call, tracker, add_rows);
 }
 
 // Sets `*resource` to NULL if there is none with that id.
@@ -139,13 +152,10 @@ napi_status actx_report_chain(actx_call* call, actx_tracker* tracker) {
   ACTX_TRY(begin_rows(call, tracker));
   ACTX_TRY(find(call->env, tracker, call->args[2], &resource));
   if (resource == NULL) return napi_ok;
-  uint64_t ids[ACTX_CHAIN_MAX];
-  size_t length = actx_resources_chain(resource, ids);
-  for (size_t i = 0; i < length; i++) {
-    resource = actx_resources_find(&tracker->ledger.resources, ids[i]);
-    if (resource != NULL) ACTX_TRY(add_row(call, tracker, resource));
-  }
-  return napi_ok;
+  static_assert((int)ACTX_CHAIN_MAX <= (int)ACTX_BATCH_MAX, "a chain fits in one batch");
+  actx_batch batch;
+  batch.count = actx_resources_chain(resource, batch.resources);
+  return add_rows(call, tracker, &batch);
 }
 
 static napi_status list_frames(actx_call* call, const actx_stack* stack) {

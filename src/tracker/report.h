@@ -14,10 +14,19 @@ napi_status actx_report_labels(actx_call* call, actx_tracker* tracker);
 // usage(serial) -> what is held and what has been dropped
 napi_status actx_report_usage(actx_call* call, actx_tracker* tracker);
 
-// Both call `addRow(id, type, triggerId, age, label, stackSerial, object, depth)`.
-// alive(serial, addRow)
+typedef struct {
+  double id;
+  double type;
+  double trigger_id;
+  double age;
+  double stack_serial;
+  double depth;
+} actx_row;
+
+// Both call `addRows(objects, buffer, labels)`, where the buffer has an actx_row for each object.
+// alive(serial, addRows)
 napi_status actx_report_alive(actx_call* call, actx_tracker* tracker);
-// chain(serial, addRow, id)
+// chain(serial, addRows, id)
 napi_status actx_report_chain(actx_call* call, actx_tracker* tracker);
 // stack(serial, id) -> frames, or undefined
 napi_status actx_report_stack(actx_call* call, actx_tracker* tracker);

@@ -156,13 +156,13 @@ void actx_resources_unpin(actx_resources* resources, actx_resource* resource) {
   release(resources, resource);
 }
 
-size_t actx_resources_chain(const actx_resource* resource, uint64_t ids[ACTX_CHAIN_MAX]) {
-  const actx_resource* root = root_of(resource);
+size_t actx_resources_chain(actx_resource* resource, actx_resource* chain[ACTX_CHAIN_MAX]) {
+  actx_resource* root = root_of(resource);
   size_t length = 0;
   for (; resource != NULL && length <= ACTX_CHAIN_NEAREST; resource = resource->parent) {
-    ids[length++] = resource->id;
+    chain[length++] = resource;
   }
-  if (ids[length - 1] != root->id) ids[length++] = root->id;
+  if (chain[length - 1] != root) chain[length++] = root;
   return length;
 }
 

@@ -68,8 +68,8 @@ void actx_resources_pin(actx_resource* resource);
 void actx_resources_unpin(actx_resources* resources, actx_resource* resource);
 void actx_resources_clear(actx_resources* resources);
 
-// Lists the ids of the resource, its nearest ancestors and the root, and returns how many.
+// Lists the resource, its nearest ancestors and the root, and returns how many.
 enum { ACTX_CHAIN_MAX = ACTX_CHAIN_NEAREST + 2 };
-size_t actx_resources_chain(const actx_resource* resource, uint64_t ids[ACTX_CHAIN_MAX]);
+size_t actx_resources_chain(actx_resource* resource, actx_resource* chain[ACTX_CHAIN_MAX]);
 
 #endif

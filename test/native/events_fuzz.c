@@ -26,13 +26,14 @@ static void on_slice(actx_ledger* ledger, const actx_slice* slice) {
 
 static void check_books(const actx_ledger* ledger) {
   size_t alive = 0;
-  for (const actx_resource* each = ledger->resources.oldest; each != NULL; each = each->newer) {
+  for (actx_resource* each = ledger->resources.oldest; each != NULL; each = each->newer) {
     CHECK(each->alive && actx_resources_find(&ledger->resources, each->id) == each);
-    uint64_t ids[ACTX_CHAIN_MAX];
-    size_t length = actx_resources_chain(each, ids);
-    CHECK(length >= 1 && ids[0] == each->id);
-    for (size_t i = 1; i < length; i++)
-      CHECK(actx_resources_find(&ledger->resources, ids[i]) != NULL);
+    actx_resource* chain[ACTX_CHAIN_MAX];
+    size_t length = actx_resources_chain(each, chain);
+    CHECK(length >= 1 && chain[0] == each);
+    for (size_t i = 1; i < length; i++) {
+      CHECK(actx_resources_find(&ledger->resources, chain[i]->id) == chain[i]);
+    }
     alive++;
   }
   CHECK(alive == ledger->resources.alive && ledger->resources.count <= LIMIT);

@@ -59,12 +59,13 @@ describe("the tracker's native methods", () => {
 
   it('outlive a callback that discards the tracker', () => {
     drain([8, 5, 1, 0, 8, 6, 1, 5], [owner, owner]);
-    let calls = 0;
-    native.sweep(serial, () => {
+    let asked;
+    native.sweep(serial, (objects) => {
       native.discard(serial);
-      return ++calls > 0;
+      asked = objects;
+      return [5, 6];
     });
-    assert.strictEqual(calls, 2);
+    assert.deepStrictEqual(asked, [owner, owner]);
     assert.throws(() => native.usage(serial), { code: 'ERR_INVALID_STATE' });
   });
 });
