@@ -1,13 +1,11 @@
 'use strict';
-// Measures one row for one subject, in this process, and writes the figure to descriptor 3.
+// Holds one subject of one row, and answers each message from run.js with a sample.
 
-const fs = require('node:fs');
-const { median } = require('./statistics');
+const { once } = require('node:events');
 const { rowsOf } = require('./rows');
 
 const SAMPLE_NS = 8e6;
 const WARM_UP_NS = 90e6;
-const SAMPLES = 9;
 
 const [suite, name, subject, via] = process.argv.slice(2);
 
@@ -25,7 +23,8 @@ async function time(loop, count) {
   return Number(process.hrtime.bigint() - start);
 }
 
-async function nanosecondsPerOperation(loop) {
+/** Warms the loop up, and returns a function that samples its nanoseconds per operation. */
+async function samplerOf(loop) {
   // Many short calls, so that V8 optimizes the whole function and not just the loop that is running.
   let count = 1;
   for (let spent = 0, calls = 0; spent < WARM_UP_NS || calls < 4; calls++) {
@@ -33,19 +32,20 @@ async function nanosecondsPerOperation(loop) {
     spent += elapsed;
     count = Math.ceil(count * Math.min(1.5, SAMPLE_NS / elapsed));
   }
-  const samples = [];
-  while (samples.length < SAMPLES) samples.push((await time(loop, count)) / count);
-  return median(samples);
+  return async () => (await time(loop, count)) / count;
 }
 
 async function main() {
   const row = rowsOf(suite).find((candidate) => candidate.name === name);
+  process.on('disconnect', () => process.exit());
   const api = await loadApi();
-  const figure = row.measure
-    ? await row.measure(api, subject)
-    : await nanosecondsPerOperation(await row.prepare(api, subject));
-  fs.writeSync(3, JSON.stringify(figure));
-  process.exit(0);
+  let sample = () => row.measure(api, subject);
+  if (row.sampler) sample = await row.sampler(api, subject);
+  if (row.prepare) sample = await samplerOf(await row.prepare(api, subject));
+  for (let answer = 'ready'; ; answer = await sample()) {
+    process.send(answer);
+    await once(process, 'message');
+  }
 }
 
 main();

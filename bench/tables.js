@@ -41,11 +41,8 @@ function agreementTable(runs) {
   return table(
     ['Median of the rows (worst)', ...runs.map(({ node }) => node)],
     [
-      summary('Time through `import`, over `require`', ({ medians: m }) => m.import / m.actx),
-      summary(
-        'Time through `actx/register`, over `require`',
-        ({ medians: m }) => m.register / m.actx,
-      ),
+      summary('Time through `import`, over `require`', (row) => row.overRequire.import),
+      summary('Time through `actx/register`, over `require`', (row) => row.overRequire.register),
       summary("Spread of actx's figure, in percent", ({ spreads }) => spreads.actx * 100),
     ],
   );

@@ -48,10 +48,11 @@ module.exports = [
     name: 'await with destroy too, delivered',
     target: faster(3),
     flags: ['--expose-gc'],
-    async measure(api) {
+    samples: 4,
+    async sampler(api) {
       const loop = withHooks([...LIFECYCLE, 'destroy'], awaitsUntilDestroyed)(api);
       await loop();
-      return loop();
+      return loop;
     },
   },
   {

@@ -2,7 +2,6 @@
 // What actx costs a program that loads it and does not use it.
 
 const { spawnSync } = require('node:child_process');
-const { median } = require('../statistics');
 const { withinOfFloor } = require('../targets');
 const { chainOf } = require('../workloads');
 
@@ -15,18 +14,18 @@ const startUp = (name, options) => ({
   subjects,
   rounds: 3,
   target: { text: '5 ms over the floor', isMet: ({ actx, floor }) => actx - floor <= 5 },
-  measure(_, subject) {
+  sampler(_, subject) {
     const args = options(subject === 'actx' ? 'actx' : 'node:async_hooks');
-    const timeOnce = () => {
+    return () => {
       const start = performance.now();
-      if (spawnSync(process.execPath, args).status !== 0) throw new Error(`Failed: ${args}`);
+      if (spawnSync(process.execPath, args, { env: {} }).status !== 0)
+        throw new Error(`Failed: ${args}`);
       return performance.now() - start;
     };
-    return median(Array.from({ length: 9 }, timeOnce));
   },
 });
 
-const empty = require.resolve('../empty.js');
+const empty = require.resolve('../programs/empty.js');
 
 module.exports = [
   startUp('start, with require', (name) => ['--require', name, empty]),

@@ -1,11 +1,10 @@
 'use strict';
 
-const { spawn } = require('node:child_process');
-const { once } = require('node:events');
 const fs = require('node:fs');
 const http = require('node:http');
 const os = require('node:os');
 const path = require('node:path');
+const { cpuPerRequest, listen } = require('../load');
 const { median } = require('../statistics');
 const { faster, withinOfFloor } = require('../targets');
 
@@ -140,15 +139,6 @@ const traceRow = (name, promises) => ({
   },
 });
 
-/** Runs in a process of its own: each connection asks again as soon as it is answered. */
-function sendRequests(port) {
-  for (let i = 0; i < 32; i++) {
-    const socket = require('node:net').connect(port, '127.0.0.1');
-    const ask = () => socket.write('GET /users/7 HTTP/1.1\r\nHost: localhost\r\n\r\n');
-    socket.on('connect', ask).on('data', ask).on('error', socket.destroy);
-  }
-}
-
 const servers = {
   'bare HTTP': () => (request, response) => response.end('hello'),
   Express: () =>
@@ -157,28 +147,15 @@ const servers = {
     }),
 };
 
-const serverRow = (name, batch) => ({
+const serverRow = (name, requests) => ({
   name: `CPU per request, ${name}`,
   unit: 'µs',
   target: withinOfFloor(5),
   subjects: ['actx', 'builtin', 'handles', 'feed', 'floor'],
-  async measure(api, subject) {
+  async sampler(api, subject) {
     track(api, subject);
-    const server = http.createServer(servers[name]()).listen(0, '127.0.0.1');
-    await once(server, 'listening');
-    let served = 0;
-    server.on('request', () => ++served % batch === 0 && server.emit('batch'));
-    const program = `(${sendRequests})(${server.address().port})`;
-    const client = spawn(process.execPath, ['-e', program], { stdio: 'ignore', timeout: 30_000 });
-    const samples = [];
-    while (samples.length < 24) {
-      const start = process.cpuUsage();
-      await once(server, 'batch', { signal: AbortSignal.timeout(10_000) });
-      const { user, system } = process.cpuUsage(start);
-      samples.push((user + system) / batch);
-    }
-    client.kill();
-    return median(samples.slice(9));
+    const port = await listen(http.createServer(servers[name]()));
+    return cpuPerRequest({ port, path: '/users/7', requests });
   },
 });
 

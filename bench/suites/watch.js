@@ -2,17 +2,14 @@
 // What watching the loop costs an await-heavy HTTP service. CPU time counts every thread of the
 // server's process; the load comes from another process.
 
-const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const http = require('node:http');
-const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
+const { cpuPerRequest, listen } = require('../load');
 const { withinOfFloor } = require('../targets');
 const { chainOf } = require('../workloads');
 
 const THRESHOLD = 100;
-const WARM_UP_MS = 700;
-const MEASURED_MS = 1200;
 const SENTRY = '@sentry/node-native-stacktrace';
 
 /** Each tool, set up as its manual says to notice a block of THRESHOLD. */
@@ -58,25 +55,12 @@ async function respond(storage, response) {
   response.end(JSON.stringify(rows));
 }
 
-async function cpuPerRequest(_api, subject) {
+async function serve(_api, subject) {
   const storage = await watchedStorage(subject);
-  let served = 0;
   const server = http.createServer((request, response) => {
-    served++;
     storage.run(request, respond, storage, response);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${server.address().port}/orders`;
-  const load = [require.resolve('autocannon'), '--connections=20', '--duration=10', url];
-  const client = spawn(process.execPath, load, { stdio: 'ignore' });
-  await once(server, 'request');
-  await sleep(WARM_UP_MS);
-  served = 0;
-  const atStart = process.cpuUsage();
-  await sleep(MEASURED_MS);
-  const { user, system } = process.cpuUsage(atStart);
-  client.kill('SIGKILL');
-  return (user + system) / served;
+  return cpuPerRequest({ port: await listen(server), path: '/orders' });
 }
 
 module.exports = [
@@ -85,7 +69,8 @@ module.exports = [
     unit: 'µs',
     target: withinOfFloor(2),
     subjects: ['actx', 'floor', 'blocked-at', 'sentry'],
-    measure: cpuPerRequest,
+    samples: 40,
+    sampler: serve,
   },
   {
     name: 'watchLoop, an empty turn of the loop',
