@@ -4,7 +4,7 @@
 const { fork } = require('node:child_process');
 const { once } = require('node:events');
 
-const WARM_UP_REQUESTS = 15_000;
+const WARM_UP_BATCHES = 12;
 
 function ownCpuTime() {
   const { user, system } = process.cpuUsage();
@@ -24,7 +24,7 @@ async function underLoad({ port, path, requests = 1000, cpuTime = ownCpuTime }) 
     const [p99] = await once(client, 'message');
     return { cpu: ((await cpuTime()) - before) / requests, p99 };
   }
-  for (let sent = 0; sent < WARM_UP_REQUESTS; sent += requests) await sendBatch();
+  for (let i = 0; i < WARM_UP_BATCHES; i++) await sendBatch();
   return sendBatch;
 }
 

@@ -25,7 +25,8 @@ async function sampler(framework, subject) {
     child.stdin.write('\n');
     return nextNumber();
   }
-  return cpuPerRequest({ port: await nextNumber(), path: '/orders', cpuTime });
+  const requests = subject === 'why-is-node-running' ? 300 : 1000;
+  return cpuPerRequest({ port: await nextNumber(), path: '/orders', requests, cpuTime });
 }
 
 module.exports = ['http', 'fastify'].map((framework) => ({

@@ -60,7 +60,9 @@ async function serve(_api, subject) {
   const server = http.createServer((request, response) => {
     storage.run(request, respond, storage, response);
   });
-  return cpuPerRequest({ port: await listen(server), path: '/orders' });
+  // It takes a stack for every promise.
+  const requests = subject === 'blocked-at' ? 32 : 1000;
+  return cpuPerRequest({ port: await listen(server), path: '/orders', requests });
 }
 
 module.exports = [

@@ -72,7 +72,10 @@ uint32_t actx_record_current(actx_thread* thread) {
 static napi_status locate(actx_call* call) {
   actx_records* records = call->state;
   ACTX_TRY(actx_expect(call->env, call->args[0], napi_object));
-  bool has_cell = actx_expect(call->env, call->args[1], napi_object) == napi_ok;
+  napi_valuetype type;
+  ACTX_TRY(napi_typeof(call->env, call->args[1], &type));
+  bool has_cell = type != napi_undefined;
+  if (has_cell) ACTX_TRY(actx_expect(call->env, call->args[1], napi_object));
   ACTX_TRY(actx_set_reference(call->env, &records->cell, has_cell ? call->args[1] : NULL));
   return actx_set_reference(call->env, &records->key, call->args[0]);
 }
