@@ -17,22 +17,43 @@ class RequestRecord {
   }
 }
 
-const watchers = { count: 0 };
+const watchers = { count: 0, ofRequests: 0 };
 let warned = false;
+
+/** @type {Map<string, RequestRecord>} Shared by requests, while nothing needs to tell them apart. */
+const recordsByLabel = new Map();
+const SHARED_RECORDS_MAX = 1000;
 
 /**
  * Makes labelled storages keep records, until the function that this returns is called.
+ * @param {'requests' | 'labels'} [subject] what the caller has to tell apart
  * @returns {() => void}
  */
-function watchRecords() {
+function watchRecords(subject = 'requests') {
   native.records.locate(RECORD, cellCarrier?.cell);
   cellCarrier?.followCallbacks();
+  /** @param {number} change */
+  const count = (change) => {
+    watchers.count += change;
+    if (subject === 'requests') watchers.ofRequests += change;
+    recordsByLabel.clear();
+  };
+  count(1);
   let watching = 1;
-  watchers.count++;
   return () => {
-    watchers.count -= watching;
+    count(-watching);
     watching = 0;
   };
+}
+
+/** @param {string} label */
+function recordFor(label) {
+  if (watchers.ofRequests > 0) return new RequestRecord(label);
+  let record = recordsByLabel.get(label);
+  if (record !== undefined) return record;
+  if (recordsByLabel.size === SHARED_RECORDS_MAX) recordsByLabel.clear();
+  recordsByLabel.set(label, (record = new RequestRecord(label)));
+  return record;
 }
 
 /** @param {Context} context */
@@ -67,7 +88,7 @@ function labelOf(toLabel, store) {
 function withRecordFor(context, toLabel, store) {
   const label = labelOf(toLabel, store);
   if (label === recordIn(context)?.label) return context;
-  return withEntry(context, RECORD, label === undefined ? undefined : new RequestRecord(label));
+  return withEntry(context, RECORD, label === undefined ? undefined : recordFor(label));
 }
 
 module.exports = { RequestRecord, watchers, watchRecords, currentRecord, withRecordFor };

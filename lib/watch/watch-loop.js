@@ -68,7 +68,7 @@ class LoopWatcher {
     }
     this.#onBlock = onBlock;
     this.#samples = samplePeriod > 0;
-    this.#stopRecords = watchRecords();
+    this.#stopRecords = watchRecords('labels');
     if (running.size === 0) process.on('exit', stopAll);
     running.set(this, threshold);
   }

@@ -48,6 +48,22 @@ describe('labelRequests()', () => {
     });
   });
 
+  it('gives requests of one label one record, unless a tracker has to tell them apart', async () => {
+    const isShared = await runProgram((api) => {
+      const { currentRecord } = require('../../lib/store/records');
+      const storage = new api.AsyncLocalStorage();
+      api.labelRequests(storage, String);
+      const isShared = () => storage.run('a', currentRecord) === storage.run('a', currentRecord);
+      api.watchLoop();
+      const alone = isShared();
+      const tracker = api.createTracker().start();
+      const beside = isShared();
+      tracker.stop();
+      return [alone, beside, isShared()];
+    });
+    assert.deepStrictEqual(isShared, [true, false, true]);
+  });
+
   it('warns once of a function that throws, and lets the program go on', async () => {
     const seen = await runProgram(({ AsyncLocalStorage, labelRequests }) => {
       const storage = new AsyncLocalStorage();
