@@ -27,7 +27,7 @@ const KINDS = {
 
 /** @typedef {ReturnType<typeof tracker.alive>[number]} Row */
 
-const tracker = createTracker({ promises: false, stacks: 'handles' });
+const tracker = createTracker({ only: 'handles', stacks: 'handles' });
 
 function trackResources() {
   tracker.start();
