@@ -12,7 +12,7 @@ class RequestRecord {
   /** @param {string} label */
   constructor(label) {
     this.label = label;
-    /** @type {number} Names the record in C. Keep this object alive until C has taken a hold. */
+    /** @type {number} Names the record in C, for as long as this object lives. */
     this.id = native.records.create(this, label);
   }
 }
@@ -91,4 +91,4 @@ function withRecordFor(context, toLabel, store) {
   return withEntry(context, RECORD, label === undefined ? undefined : recordFor(label));
 }
 
-module.exports = { RequestRecord, watchers, watchRecords, currentRecord, withRecordFor };
+module.exports = { watchers, watchRecords, currentRecord, withRecordFor };

@@ -37,7 +37,11 @@ class AsyncResource extends builtin.AsyncResource {
    * @param {any} [options]
    */
   constructor(type, options) {
-    if (options !== undefined) construction.isRoot = (options?.triggerAsyncId ?? options) === 0;
+    if (options === undefined || (options?.triggerAsyncId ?? options) !== 0) {
+      super(type, options);
+      return;
+    }
+    construction.isRoot = true;
     try {
       super(type, options);
     } finally {

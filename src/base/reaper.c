@@ -101,15 +101,11 @@ bool actx_reaper_watch(actx_reaper* reaper, napi_value object, double tag) {
   return true;
 }
 
-void actx_reaper_clear(actx_reaper* reaper) {
+void actx_reaper_stop(actx_reaper* reaper) {
+  if (!reaper->started) return;
   for (size_t i = 0; i < reaper->count; i++) actx_weak_clear(&entry_at(reaper, i)->object);
   reaper->count = reaper->survived_once = reaper->survived_twice = 0;
   free_unused_chunks(reaper);
-}
-
-void actx_reaper_stop(actx_reaper* reaper) {
-  if (!reaper->started) return;
-  actx_reaper_clear(reaper);
   free(reaper->chunks);
   actx_engine_remove_gc_listener(reaper->thread->engine, &reaper->gc);
   actx_thread_close(reaper->thread, (uv_handle_t*)&reaper->check);

@@ -38,8 +38,6 @@ void actx_reaper_init(actx_reaper* reaper, actx_thread* thread,
 bool actx_reaper_watch(actx_reaper* reaper, napi_value object, double tag);
 // Sweeps now if there has been a collection since the last sweep.
 void actx_reaper_sweep(actx_reaper* reaper);
-// Forgets every object without reporting it.
-void actx_reaper_clear(actx_reaper* reaper);
 // Call from the part's stop().
 void actx_reaper_stop(actx_reaper* reaper);
 

@@ -20,16 +20,9 @@ const actx_record* actx_record_get(actx_thread* thread, uint32_t id) {
   return actx_slots_get(&thread->records->table, id);
 }
 
-void actx_record_hold(actx_thread* thread, uint32_t id) {
-  actx_record* record = actx_slots_get(&thread->records->table, id);
-  if (record != NULL) record->holds++;
-}
-
-void actx_record_release(actx_thread* thread, uint32_t id) {
-  actx_record* record = actx_slots_get(&thread->records->table, id);
-  if (record == NULL || --record->holds > 0) return;
-  actx_slots_remove(&thread->records->table, id);
-  free(record);
+static void remove_record(actx_records* records, uint32_t id) {
+  free(actx_slots_get(&records->table, id));
+  actx_slots_remove(&records->table, id);
 }
 
 // Follows the frame's layout in lib/store/frame.js: the record's key has index 0, so its entry lies
@@ -91,7 +84,6 @@ static napi_status create(actx_call* call) {
   actx_record* record = malloc(sizeof(*record) + length + 1);
   if (record == NULL) return actx_throw_no_memory(call->env);
   record->serial = ++records->last_serial;
-  record->holds = 1;
   record->length = (uint32_t)length;
   memcpy(record->label, label, length + 1);
 
@@ -101,14 +93,14 @@ static napi_status create(actx_call* call) {
     return actx_throw_no_memory(call->env);
   }
   if (!actx_reaper_watch(&records->reaper, call->args[0], id)) {
-    actx_record_release(records->part.thread, id);
+    remove_record(records, id);
     return actx_throw_no_memory(call->env);
   }
   return napi_create_uint32(call->env, id, &call->result);
 }
 
 static void on_owner_dead(actx_reaper* reaper, double id) {
-  actx_record_release(reaper->thread, (uint32_t)id);
+  remove_record(ACTX_CONTAINER_OF(reaper, actx_records, reaper), (uint32_t)id);
 }
 
 static void stop(actx_part* part) {

@@ -1,8 +1,8 @@
 // Context records: what C knows of a labelled request.
 //
 // While something watches, entering a labelled storage makes a record and puts an object with its
-// id in the frame. The record lasts until that object is collected and every hold is released;
-// then its id may be reused. Id 0 means no request. JavaScript thread only, interrupts included.
+// id in the frame. The record lasts until that object is collected; then its id may be reused. Id 0
+// means no request. JavaScript thread only, interrupts included.
 
 #ifndef ACTX_STORE_RECORDS_H
 #define ACTX_STORE_RECORDS_H
@@ -16,7 +16,6 @@ enum { ACTX_LABEL_MAX = 255 };
 
 typedef struct {
   uint64_t serial;  // Tells apart requests with the same label, and is never reused.
-  uint32_t holds;
   uint32_t length;
   char label[];  // Terminated, but may hold zero bytes too.
 } actx_record;
@@ -25,9 +24,6 @@ napi_status actx_records_init(actx_thread* thread, napi_value exports);
 
 // Returns NULL for an id that names no record.
 const actx_record* actx_record_get(actx_thread* thread, uint32_t id);
-// Both ignore an id that names no record.
-void actx_record_hold(actx_thread* thread, uint32_t id);
-void actx_record_release(actx_thread* thread, uint32_t id);
 
 // The record of the code that is running. Runs no JavaScript and opens its own handle scope, so an
 // interrupt may call it.
