@@ -41,16 +41,10 @@ function drawChart(runs) {
   );
   const groups = Object.entries(ROWS).map(([key, title], row) => {
     const y = TOP + row * pitch;
-    const bars = runs.map(
-      (
-        {
-          rows: {
-            [key]: { medians },
-          },
-        },
-        i,
-      ) => bar(medians.builtin / medians.actx, y + i * BAR, COLOURS[i]),
-    );
+    const bars = runs.map(({ rows }, i) => {
+      const { builtin, actx } = rows[key].medians;
+      return bar(builtin / actx, y + i * BAR, COLOURS[i]);
+    });
     return text(16, y + pitch / 2, title) + bars.join('');
   });
   return [

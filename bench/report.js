@@ -16,7 +16,7 @@ const root = path.join(__dirname, '..');
 const figures = path.join(root, 'build', 'bench');
 const { values: options, positionals: nodes } = parseArgs({
   allowPositionals: true,
-  options: { only: { type: 'string', default: '' }, rounds: { type: 'string', default: '3' } },
+  options: { only: { type: 'string', default: '' }, rounds: { type: 'string', default: '5' } },
 });
 
 fs.mkdirSync(figures, { recursive: true });

@@ -28,6 +28,15 @@ const chainOf = (schedule) => (n) =>
     step();
   });
 
+/** Sets timers 20,000 at a time. One at a time would measure the millisecond that it waits. */
+async function timerBatches(n) {
+  const one = () => 1;
+  for (let left = n; left > 0; left -= 20000) {
+    for (let i = Math.min(left, 20000); i > 1; i--) setTimeout(one);
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+}
+
 /** A `prepare` for requests of ten spans, nested two deep. */
 function spanRequests(api, subject) {
   const storage = storageFor(api, subject);
@@ -50,4 +59,4 @@ function spanRequests(api, subject) {
   };
 }
 
-module.exports = { WITH_FLOOR, storageFor, inRequest, chainOf, spanRequests };
+module.exports = { WITH_FLOOR, storageFor, inRequest, chainOf, timerBatches, spanRequests };

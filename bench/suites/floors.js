@@ -2,7 +2,7 @@
 // What Node and V8 charge for the events that actx needs, with callbacks that do nothing. Here the
 // floor is that charge; no design that listens to those events can get under it.
 
-const { chainOf, inRequest, spanRequests, WITH_FLOOR } = require('../workloads');
+const { chainOf, inRequest, spanRequests, timerBatches, WITH_FLOOR } = require('../workloads');
 
 const nothing = () => {};
 
@@ -31,6 +31,16 @@ module.exports = [
     'nextTick chain, empty feed',
     emptyFeed,
     inRequest(() => chainOf(process.nextTick)),
+  ),
+  row(
+    'setImmediate chain, empty feed',
+    emptyFeed,
+    inRequest(() => chainOf(setImmediate)),
+  ),
+  row(
+    'timers, empty feed',
+    emptyFeed,
+    inRequest(() => timerBatches),
   ),
   row(
     'new AsyncResource and runInAsyncScope, empty feed',

@@ -13,6 +13,7 @@ const startUp = (name, options) => ({
   unit: 'ms',
   subjects,
   rounds: 3,
+  samples: 12,
   target: { text: '5 ms over the floor', isMet: ({ actx, floor }) => actx - floor <= 5 },
   sampler(_, subject) {
     const args = options(subject === 'actx' ? 'actx' : 'node:async_hooks');
@@ -29,6 +30,10 @@ const empty = require.resolve('../programs/empty.js');
 
 module.exports = [
   startUp('start, with require', (name) => ['--require', name, empty]),
+  startUp('start, with require and a first run()', (name) => [
+    '-e',
+    `new (require('${name}').AsyncLocalStorage)().run(1, Date)`,
+  ]),
   startUp('start, with import', (name) => ['--import', name, empty]),
   startUp('start, with actx/register', (name) => [
     ...['--require', name === 'actx' ? 'actx/register' : name],

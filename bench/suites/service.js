@@ -6,11 +6,9 @@ const { underLoad } = require('../load');
 const { taxAtMost } = require('../targets');
 const { WITH_FLOOR } = require('../workloads');
 
-const row = (name, figure, samples, target) => ({
+const row = (name, figure) => ({
   name,
   unit: 'µs',
-  target,
-  samples,
   subjects: WITH_FLOOR,
   flags: (subject) => (subject === 'actx' ? ['--require', 'actx/register'] : []),
   async sampler(_, subject) {
@@ -26,6 +24,6 @@ const row = (name, figure, samples, target) => ({
 });
 
 module.exports = [
-  row('CPU time per request', 'cpu', 32, taxAtMost(1, 2)),
-  row('p99 latency', 'p99', 16, undefined),
+  { ...row('CPU time per request', 'cpu'), samples: 32, target: taxAtMost(1, 2) },
+  { ...row('p99 latency', 'p99'), rounds: 3 },
 ];

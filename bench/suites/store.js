@@ -2,7 +2,14 @@
 
 const fs = require('node:fs');
 const { faster, noWorse, withinOfFloor, taxAtMost, byMajor } = require('../targets');
-const { storageFor, inRequest, chainOf, spanRequests, WITH_FLOOR } = require('../workloads');
+const {
+  storageFor,
+  inRequest,
+  chainOf,
+  timerBatches,
+  spanRequests,
+  WITH_FLOOR,
+} = require('../workloads');
 
 const one = () => 1;
 
@@ -98,13 +105,7 @@ module.exports = [
     name: 'timers, 20,000 at a time',
     subjects: WITH_FLOOR,
     target: noWorse,
-    // One timer at a time would measure the millisecond that it waits.
-    prepare: inRequest(() => async (n) => {
-      for (let left = n; left > 0; left -= 20000) {
-        for (let i = Math.min(left, 20000); i > 1; i--) setTimeout(one);
-        await new Promise((resolve) => setTimeout(resolve));
-      }
-    }),
+    prepare: inRequest(() => timerBatches),
   },
   {
     name: 'fs.stat chain',

@@ -110,6 +110,7 @@ async function warmUp(workload) {
 const tableRow = (name, options, target) => ({
   name: `table, ${name}${options.stacks ? `, stacks: ${options.stacks}` : ''}`,
   target,
+  rounds: 3,
   subjects: options.stacks ? ['actx', 'floor'] : ['actx', 'builtin', 'floor'],
   async measure(api, subject) {
     track(api, subject, options);
@@ -150,6 +151,7 @@ const servers = {
 const serverRow = (name, requests) => ({
   name: `CPU per request, ${name}`,
   unit: 'µs',
+  rounds: 3,
   target: withinOfFloor(5),
   subjects: ['actx', 'builtin', 'handles', 'feed', 'floor'],
   async sampler(api, subject) {
@@ -187,8 +189,8 @@ module.exports = [
   tableRow('cleared timers', {}),
   tableRow('cleared timers', { stacks: 'handles' }),
   tableRow('ticks', { stacks: 'handles' }),
-  serverRow('bare HTTP', 3000),
-  serverRow('Express', 1000),
+  serverRow('bare HTTP', 2000),
+  serverRow('Express', 500),
   traceRow('awaits', true),
   traceRow('ticks', false),
   ...['stats', 'alive'].flatMap((method) =>

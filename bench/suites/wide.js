@@ -84,9 +84,10 @@ const rows = [
   { name: 'run and read, --jitless', flags: ['--jitless'], prepare: runAndRead },
   {
     name: 'run and read, first 1,000 calls',
-    measure(api) {
+    // Reading the class loads its files, which the start-up rows count.
+    measure({ AsyncLocalStorage }) {
       const start = process.hrtime.bigint();
-      runAndRead(api)(1000);
+      runAndRead({ AsyncLocalStorage })(1000);
       return Number(process.hrtime.bigint() - start) / 1000;
     },
   },
