@@ -25,7 +25,10 @@ async function measure(row) {
   const subjects = [...row.subjects, ...entries];
   const rounds = [await measureRound(row, subjects)];
   while (rounds.length < Math.min(options.rounds, row.rounds)) {
-    rounds.push(await measureRound(row, row.subjects));
+    // Which process starts first can decide where its threads run, so each has its turn.
+    const first = rounds.length % row.subjects.length;
+    const order = [...row.subjects.slice(first), ...row.subjects.slice(0, first)];
+    rounds.push(await measureRound(row, order));
   }
   const bySubject = (summarize) =>
     Object.fromEntries(
