@@ -65,7 +65,7 @@ function begin(id, isBefore) {
   if (cell.context !== cell.stamp || (isBefore && cell.context !== undefined)) {
     suspended.push({ id: cell.id, context: cell.context, stamp: cell.stamp });
   }
-  const stamp = runningResource()[kContext];
+  const stamp = runningResource()[kContext] ?? undefined;
   fill(id, stamp, stamp);
 }
 
