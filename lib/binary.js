@@ -1,5 +1,5 @@
 'use strict';
-// Where the addon's binary lies. It calls V8, so each Node major has its own.
+// Where actx's files lie. The binary calls V8, so each Node major has its own.
 
 const path = require('node:path');
 
@@ -8,6 +8,7 @@ const file = `actx-${process.versions.modules}.node`;
 
 module.exports = {
   root,
+  ownFolder: __dirname + path.sep,
   builtPath: path.join(root, 'binaries', file),
   prebuiltPath: path.join(root, 'prebuilds', `${process.platform}-${process.arch}`, file),
 };

@@ -5,10 +5,10 @@ const fs = require('node:fs');
 const { SourceMap, findSourceMap } = require('node:module');
 const path = require('node:path');
 const { fileURLToPath, pathToFileURL } = require('node:url');
+const { ownFolder } = require('../binary');
 
 /** @typedef {{ function: string, file: string, line: number, column: number }} Place */
 
-const OWN_FILES = path.join(__dirname, '..') + path.sep;
 const PACKAGES = `${path.sep}node_modules${path.sep}`;
 
 /** @type {Map<string, { map: SourceMap, base: URL } | undefined>} */
@@ -32,7 +32,7 @@ function toPath(name) {
 }
 
 /** @param {string} name */
-const isOwn = (name) => toPath(name).startsWith(OWN_FILES);
+const isOwn = (name) => toPath(name).startsWith(ownFolder);
 
 /** @param {string} name true of the user's files and of packages, but not of Node's or actx's */
 const isProgram = (name) => name !== '' && !name.startsWith('node:') && !isOwn(name);

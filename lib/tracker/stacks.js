@@ -1,11 +1,10 @@
 'use strict';
 // Decides which resources get a creation stack, and reads stacks back. C takes and keeps them.
 
-const path = require('node:path');
+const { ownFolder } = require('../binary');
 const native = require('../native').tracker;
 const { ask } = require('./kinds');
 
-const OWN_FOLDER = path.join(__dirname, '..', path.sep);
 /** Fleeting resources get this many stacks at once, and then one each millisecond. */
 const BURST = 1000;
 
@@ -32,7 +31,7 @@ class Stacks {
       if (!isHandle || (ask(kind.isFleeting, resource, id) && !this.#canAfford())) return;
     }
     this.#intake.flush();
-    native.captureStack(this.#intake.serial, id, OWN_FOLDER, isHandle);
+    native.captureStack(this.#intake.serial, id, ownFolder, isHandle);
   }
 
   #canAfford() {

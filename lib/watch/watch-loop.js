@@ -3,6 +3,7 @@
 
 const fs = require('node:fs');
 const { threadId } = require('node:worker_threads');
+const { ownFolder } = require('../binary');
 const { channel } = require('../builtin').diagnosticsChannel;
 const { invalidState } = require('../errors');
 const { watchRecords } = require('../store/records');
@@ -11,7 +12,7 @@ const { readOptions } = require('./options');
 /**
  * @type {{
  *   start(threshold: number, samplePeriod: number, output: number, outputPeriod: number,
- *     threadId: number, onBlocks: () => void): number,
+ *     threadId: number, onBlocks: () => void, ownFolder: string): number,
  *   takeBlocks(id: number): string,
  *   loopTime(id: number): string,
  *   dropped(id: number): number,
@@ -60,8 +61,15 @@ class LoopWatcher {
   constructor({ threshold, onBlock, samplePeriod, output = -1, outputPeriod }) {
     const descriptor = typeof output === 'number' ? output : fs.openSync(output, 'a');
     try {
-      this.#id = native.start(threshold, samplePeriod, descriptor, outputPeriod, threadId, () =>
-        this.#deliver(native.takeBlocks(this.#id), isPublisher(this)),
+      const onBlocks = () => this.#deliver(native.takeBlocks(this.#id), isPublisher(this));
+      this.#id = native.start(
+        threshold,
+        samplePeriod,
+        descriptor,
+        outputPeriod,
+        threadId,
+        onBlocks,
+        ownFolder,
       );
     } finally {
       if (descriptor !== output) fs.closeSync(descriptor);

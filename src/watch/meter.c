@@ -8,6 +8,9 @@ static const char NO_REQUEST[] = "(no request)";
 // ones.
 enum { SAMPLES_ASSUMED = 4, SAMPLES_REMEMBERED = 200 };
 
+// A chain of microtasks is often seen between two of them, in a hook, which names nobody.
+enum { PLACELESS_DISCOUNT = 16 };
+
 // Two threads read the clock, and one of them may be a little behind.
 static uint64_t since(uint64_t then, uint64_t now) {
   return now > then ? now - then : 0;
@@ -155,7 +158,8 @@ void actx_meter_answer(actx_meter* meter, uint64_t now, actx_sighting* sighting)
   }
   if (sighting->stack.length > 0) {
     meter->in_tick_queue = sighting->in_tick_queue;
-    vote(&meter->suspect, sighting, unseen);
+    vote(&meter->suspect, sighting,
+         sighting->place.length > 0 ? unseen : unseen / PLACELESS_DISCOUNT);
   }
 }
 

@@ -21,7 +21,7 @@ typedef struct {
   size_t label_length;
   // These are filled in only when actx_meter_wants_stack().
   actx_buffer stack;  // JSON objects with commas between them.
-  actx_buffer place;  // Names the innermost function that is not Node's own.
+  actx_buffer place;  // Names the innermost function that is neither Node's nor actx's.
   int line;           // In that function.
   bool in_tick_queue;
 } actx_sighting;

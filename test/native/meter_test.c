@@ -49,6 +49,21 @@ static void test_a_request_spread_over_functions_still_gets_the_blame(void) {
   actx_meter_clear(&meter);
 }
 
+static void test_sightings_between_microtasks_do_not_hide_the_function(void) {
+  actx_meter meter = new_meter(0);
+  see(&meter, 25 * MS, "a", "f");
+  for (uint64_t i = 2; i <= 8; i++) {
+    actx_sighting sighting = {0};
+    actx_buffer_add(&sighting.stack, "hook");
+    CHECK(actx_meter_ask(&meter, 25 * i * MS));
+    actx_meter_answer(&meter, 25 * i * MS, &sighting);
+    actx_buffer_clear(&sighting.stack);
+  }
+  CHECK(block_is(&meter, 200 * MS,
+                 "\"duration\":200.000,\"label\":\"a\",\"stack\":[f],\"resumedAt\":[]"));
+  actx_meter_clear(&meter);
+}
+
 static void test_the_stack_is_from_the_line_that_took_longest(void) {
   actx_meter meter = new_meter(0);
   for (uint64_t i = 1; i <= 4; i++) {
@@ -136,6 +151,7 @@ static void test_a_full_journal_keeps_whole_lines_and_counts_the_rest(void) {
 
 int main(void) {
   test_a_request_spread_over_functions_still_gets_the_blame();
+  test_sightings_between_microtasks_do_not_hide_the_function();
   test_the_stack_is_from_the_line_that_took_longest();
   test_a_native_call_has_no_stack();
   test_a_late_answer_blames_nobody();
