@@ -2,7 +2,7 @@
 // node --expose-gc test/soak/tracker-memory.js [RESOURCES] [LABELS]
 //
 // Passes short resources and distinct labels through a tracker, and fails if memory grows after the
-// first fifth of them.
+// first two fifths of them, by when V8 has enlarged its young generation.
 
 const assert = require('node:assert');
 const { AsyncLocalStorage, createTracker, labelRequests } = require('actx');
@@ -48,12 +48,12 @@ async function main() {
     if (number >= (labels * (samples.length + 1)) / STAGES) samples.push(measure());
   }
   console.table(samples);
-  const [first, last] = [samples[0], samples.at(-1)];
+  const [first, last] = [samples[1], samples.at(-1)];
   assert.ok(last.created >= resources && last.requests >= labels);
   assert.strictEqual(tracker.usage().droppedResources, 0);
   assert.ok(last.kept < 10_000, 'the table grew');
   assert.ok(last.heapMB - first.heapMB < 2, 'the heap grew');
-  // V8 enlarges its young generation as it goes, which a short run takes for growth.
+  // A short run is still warming up.
   if (resources >= 10e6) assert.ok(last.rssMB - first.rssMB < 16, 'the process grew');
 }
 

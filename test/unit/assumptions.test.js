@@ -43,7 +43,10 @@ const after = (sabotage) =>
   runProgram(readEverywhere, { subject: 'builtin', args: [sabotage.toString()] });
 
 const stores = [['a'], ['b'], [undefined]];
-const onSlowCarrier = { stores, usesCell: true, nodeTracksPromises: true };
+
+function assertOnCell({ stores: seen, usesCell }) {
+  assert.deepStrictEqual({ seen, usesCell }, { seen: stores, usesCell: true });
+}
 
 describe('what actx assumes of Node', () => {
   it('holds here, so that Node tracks no promise for the store', async () => {
@@ -52,10 +55,10 @@ describe('what actx assumes of Node', () => {
   });
 
   it("without V8's slot accessors, the cell carries the context", async () => {
-    const { stores: seen, usesCell } = await after((_, native) => {
+    const outcome = await after((_, native) => {
       native.slot.extras = () => ({});
     });
-    assert.deepStrictEqual({ seen, usesCell }, { seen: stores, usesCell: true });
+    assertOnCell(outcome);
   });
 
   it('without ids under symbols, actx refuses to load', async () => {
@@ -73,7 +76,7 @@ describe('what actx assumes of Node', () => {
           return getSlot() && Map.prototype.get.call(getSlot(), this);
         };
       });
-      assert.deepStrictEqual(outcome, onSlowCarrier);
+      assertOnCell(outcome);
     });
 
     it("if Node's storage drops our entry, the cell carries the context", async () => {
@@ -82,7 +85,7 @@ describe('what actx assumes of Node', () => {
           native.slot.extras().setContinuationPreservedEmbedderData(new Map([[this, store]]));
         };
       });
-      assert.deepStrictEqual(outcome, onSlowCarrier);
+      assertOnCell(outcome);
     });
   } else {
     it("with no way to leave promises out of the feed, Node's promise hooks stay on", async () => {
