@@ -344,12 +344,14 @@ void actx_engine_walk_stack(actx_engine* engine, int limit, actx_stack_visitor v
   }
 }
 
-uint8_t* actx_engine_serialize(actx_engine* engine, napi_value value, size_t* size) {
+uint8_t* actx_engine_serialize(actx_engine* engine, napi_value value, size_t* size,
+                               bool* terminated) {
   v8::TryCatch caught(engine->isolate);
   v8::ValueSerializer serializer(engine->isolate);
   serializer.WriteHeader();
   if (serializer.WriteValue(engine->context.Get(engine->isolate), ToLocal(value)).IsNothing()) {
-    if (caught.HasTerminated()) caught.ReThrow();
+    *terminated = caught.HasTerminated();
+    if (*terminated) caught.ReThrow();
     return nullptr;
   }
   auto [bytes, length] = serializer.Release();

@@ -123,7 +123,9 @@ void actx_engine_walk_stack(actx_engine* engine, int limit, actx_stack_visitor v
 // --- Structured clone ---
 
 // Returns bytes to free(), or NULL if `value` cannot be cloned. Getters may run; nothing is thrown.
-uint8_t* actx_engine_serialize(actx_engine* engine, napi_value value, size_t* size);
+// Sets `*terminated` if the cause is that the thread was terminated meanwhile.
+uint8_t* actx_engine_serialize(actx_engine* engine, napi_value value, size_t* size,
+                               bool* terminated);
 // Returns NULL if the bytes cannot be read; nothing is thrown.
 napi_value actx_engine_deserialize(actx_engine* engine, const uint8_t* bytes, size_t size);
 

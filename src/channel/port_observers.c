@@ -187,13 +187,16 @@ static napi_status forward(actx_call* call) {
   ACTX_TRY(napi_get_value_uint32(call->env, call->args[2], &sender));
   ACTX_TRY(actx_text_read(call->env, call->args[1], &name));
   size_t size = 0;
-  uint8_t* body = actx_engine_serialize(port->part.thread->engine, call->args[3], &size);
+  bool terminated = false;
+  uint8_t* body =
+      actx_engine_serialize(port->part.thread->engine, call->args[3], &size, &terminated);
   // Only now, since the message's getters may have changed the targets.
   actx_queue* queue = target_queue(&port->targets, serial);
   if (queue == NULL) {
     free(body);
   } else if (body == NULL) {
-    actx_queue_count_uncloneable(queue);
+    // A publish() that its worker's end cut short never happened.
+    if (!terminated) actx_queue_count_uncloneable(queue);
   } else {
     actx_queue_push(queue, (actx_message){name.text, sender, body, size});
   }

@@ -123,6 +123,20 @@ describe('observe() with threads', () => {
     assert.deepStrictEqual([observer.dropped, observer.uncloneable], [16, 4]);
   });
 
+  it('does not count a message as uncloneable because its worker was terminated', async () => {
+    observe('cut');
+    const worker = startWorker(({ channel }, port) => {
+      channel('cut').publish({
+        get endless() {
+          for (port.postMessage('cloning'); ;);
+        },
+      });
+    });
+    await once(worker, 'message');
+    await worker.terminate();
+    assert.deepStrictEqual([observer.uncloneable, log], [0, []]);
+  });
+
   it('hears nothing more once its listener has stopped it', async () => {
     const heard = [];
     observer = actx.observe('brief', (n) => heard.push(n) && observer.stop(), { threads: true });
