@@ -13,13 +13,18 @@ static actx_meter new_meter(uint64_t sample_period) {
   return meter;
 }
 
-static void answer(actx_meter* meter, uint64_t now, const char* label, const char* function) {
-  actx_sighting sighting = {.label = label, .label_length = strlen(label)};
-  actx_buffer_add(&sighting.stack, function);
-  actx_buffer_add(&sighting.place, function);
+static void answer_with(actx_meter* meter, uint64_t now, actx_sighting sighting, const char* stack,
+                        const char* place) {
+  actx_buffer_add(&sighting.stack, stack);
+  if (place != NULL) actx_buffer_add(&sighting.place, place);
   actx_meter_answer(meter, now, &sighting);
   actx_buffer_clear(&sighting.stack);
   actx_buffer_clear(&sighting.place);
+}
+
+static void answer(actx_meter* meter, uint64_t now, const char* label, const char* function) {
+  actx_sighting sighting = {.label = label, .label_length = strlen(label)};
+  answer_with(meter, now, sighting, function, function);
 }
 
 static void see(actx_meter* meter, uint64_t now, const char* label, const char* function) {
@@ -53,11 +58,8 @@ static void test_sightings_between_microtasks_do_not_hide_the_function(void) {
   actx_meter meter = new_meter(0);
   see(&meter, 25 * MS, "a", "f");
   for (uint64_t i = 2; i <= 8; i++) {
-    actx_sighting sighting = {0};
-    actx_buffer_add(&sighting.stack, "hook");
     CHECK(actx_meter_ask(&meter, 25 * i * MS));
-    actx_meter_answer(&meter, 25 * i * MS, &sighting);
-    actx_buffer_clear(&sighting.stack);
+    answer_with(&meter, 25 * i * MS, (actx_sighting){0}, "hook", NULL);
   }
   CHECK(block_is(&meter, 200 * MS,
                  "\"duration\":200.000,\"label\":\"a\",\"stack\":[f],\"resumedAt\":[]"));
@@ -68,12 +70,8 @@ static void test_the_stack_is_from_the_line_that_took_longest(void) {
   actx_meter meter = new_meter(0);
   for (uint64_t i = 1; i <= 4; i++) {
     actx_sighting sighting = {.line = i == 1 ? 1 : 2};
-    actx_buffer_add(&sighting.stack, i == 1 ? "log" : "spin");
-    actx_buffer_add(&sighting.place, "f");
     CHECK(actx_meter_ask(&meter, 25 * i * MS));
-    actx_meter_answer(&meter, 25 * i * MS, &sighting);
-    actx_buffer_clear(&sighting.stack);
-    actx_buffer_clear(&sighting.place);
+    answer_with(&meter, 25 * i * MS, sighting, i == 1 ? "log" : "spin", "f");
   }
   CHECK(block_is(&meter, 100 * MS,
                  "\"duration\":100.000,\"label\":null,\"stack\":[spin],\"resumedAt\":[]"));
