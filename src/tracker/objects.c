@@ -36,7 +36,7 @@ void actx_objects_unwatch(actx_resource* resource) {
   actx_weak_clear(weak_of(resource));
 }
 
-napi_value actx_objects_of(actx_tracker* tracker, const actx_batch* batch) {
+napi_value actx_objects_of(actx_tracker* tracker, const actx_resource_batch* batch) {
   actx_engine* engine = tracker->thread->engine;
   napi_value objects[ACTX_BATCH_MAX];
   for (size_t i = 0; i < batch->count; i++) {
@@ -47,7 +47,7 @@ napi_value actx_objects_of(actx_tracker* tracker, const actx_batch* batch) {
 
 static napi_status visit_some(actx_call* call, actx_tracker* tracker, actx_batch_visitor visit,
                               const uint64_t* ids, size_t count) {
-  actx_batch batch;
+  actx_resource_batch batch;
   batch.count = 0;
   for (size_t i = 0; i < count && i < ACTX_BATCH_MAX; i++) {
     actx_resource* resource = find_alive(tracker, ids[i]);
@@ -101,7 +101,8 @@ static napi_status end_listed(napi_env env, actx_tracker* tracker, napi_value id
   return napi_ok;
 }
 
-static napi_status end_if_over(actx_call* call, actx_tracker* tracker, const actx_batch* batch) {
+static napi_status end_if_over(actx_call* call, actx_tracker* tracker,
+                               const actx_resource_batch* batch) {
   napi_value args[2] = {actx_objects_of(tracker, batch)};
   double(*pairs)[2];
   ACTX_TRY(

@@ -15,13 +15,13 @@ enum { ACTX_BATCH_MAX = 256 };
 typedef struct {
   actx_resource* resources[ACTX_BATCH_MAX];  // Valid until JavaScript runs.
   size_t count;
-} actx_batch;
+} actx_resource_batch;
 
 // An array of the batch's objects, with undefined for those that are gone.
-napi_value actx_objects_of(actx_tracker* tracker, const actx_batch* batch);
+napi_value actx_objects_of(actx_tracker* tracker, const actx_resource_batch* batch);
 
 // Gives `visit` the living resources, oldest first, in a handle scope. It may run JavaScript.
-typedef napi_status (*actx_batch_visitor)(actx_call*, actx_tracker*, const actx_batch*);
+typedef napi_status (*actx_batch_visitor)(actx_call*, actx_tracker*, const actx_resource_batch*);
 napi_status actx_objects_each(actx_call* call, actx_tracker* tracker, actx_batch_visitor visit);
 
 // sweep(serial, findEnded): ends each resource that has been collected, or whose id is in the array

@@ -96,7 +96,7 @@ napi_status actx_report_usage(actx_call* call, actx_tracker* tracker) {
   return actx_fields_object(call->env, fields, ACTX_COUNT(fields), &call->result);
 }
 
-static napi_status labels_of(napi_env env, actx_tracker* tracker, const actx_batch* batch,
+static napi_status labels_of(napi_env env, actx_tracker* tracker, const actx_resource_batch* batch,
                              napi_value* array) {
   napi_value labels[ACTX_BATCH_MAX] = {NULL};
   for (size_t i = 0; i < batch->count; i++) {
@@ -108,7 +108,8 @@ static napi_status labels_of(napi_env env, actx_tracker* tracker, const actx_bat
   return napi_ok;
 }
 
-static napi_status add_rows(actx_call* call, actx_tracker* tracker, const actx_batch* batch) {
+static napi_status add_rows(actx_call* call, actx_tracker* tracker,
+                            const actx_resource_batch* batch) {
   napi_env env = call->env;
   napi_value args[3] = {actx_objects_of(tracker, batch)};
   actx_row* rows;
@@ -153,7 +154,7 @@ napi_status actx_report_chain(actx_call* call, actx_tracker* tracker) {
   ACTX_TRY(find(call->env, tracker, call->args[2], &resource));
   if (resource == NULL) return napi_ok;
   static_assert((int)ACTX_CHAIN_MAX <= (int)ACTX_BATCH_MAX, "a chain fits in one batch");
-  actx_batch batch;
+  actx_resource_batch batch;
   batch.count = actx_resources_chain(resource, batch.resources);
   return add_rows(call, tracker, &batch);
 }
