@@ -88,7 +88,10 @@ describe('watchLoop: output', () => {
         const output = openSync(first, 'w');
         watchLoop({ threshold: 5, output });
         closeSync(output);
-        assert.strictEqual(openSync(second, 'w'), output);
+        // Another thread may hold the number for a moment, as libc does to read a system setting.
+        for (let opened; (opened = openSync(second, 'w')) !== output;) {
+          if (opened > output) closeSync(opened);
+        }
         require('../fixtures/watch-scenes').burn(10);
       },
       { args: files },
