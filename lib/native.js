@@ -1,7 +1,7 @@
 'use strict';
 
 const { existsSync } = require('node:fs');
-const { builtPath, prebuiltPath } = require('./binary');
+const { builtPath, ownFolder, prebuiltPath } = require('./binary');
 
 function load() {
   const file = existsSync(builtPath) ? builtPath : prebuiltPath;
@@ -13,4 +13,7 @@ function load() {
 }
 
 /** @type {Record<string, any>} Each area gives its own part a type. */
-module.exports = load();
+const native = load();
+native.origin.setOwnFolder(ownFolder);
+
+module.exports = native;

@@ -3,6 +3,7 @@
 #include <node_version.h>
 
 #include "base/js.h"
+#include "base/origin.h"
 #include "channel/channel.h"
 #include "store/api.h"
 #include "store/keys.h"
@@ -26,6 +27,7 @@ static napi_status init(napi_env env, napi_value exports) {
   ACTX_TRY(check_major(env));
   ACTX_TRY(actx_thread_new(env, &thread));
   // A part may use those before it until it has been freed.
+  ACTX_TRY(actx_origin_init(thread, exports));
   ACTX_TRY(actx_slot_init(thread, exports));
   ACTX_TRY(actx_keys_init(thread, exports));
   ACTX_TRY(actx_records_init(thread, exports));

@@ -1,7 +1,6 @@
 'use strict';
 // Decides which resources get a creation stack, and reads stacks back. C takes and keeps them.
 
-const { ownFolder } = require('../binary');
 const native = require('../native').tracker;
 const { ask } = require('./kinds');
 
@@ -31,7 +30,7 @@ class Stacks {
       if (!isHandle || (ask(kind.isFleeting, resource, id) && !this.#canAfford())) return;
     }
     this.#intake.flush();
-    native.captureStack(this.#intake.serial, id, ownFolder, isHandle);
+    native.captureStack(this.#intake.serial, id, isHandle);
   }
 
   #canAfford() {

@@ -3,7 +3,6 @@
 
 const fs = require('node:fs');
 const { threadId } = require('node:worker_threads');
-const { ownFolder } = require('../binary');
 const { channel } = require('../builtin').diagnosticsChannel;
 const { invalidState } = require('../errors');
 const { watchRecords } = require('../store/records');
@@ -12,7 +11,7 @@ const { readOptions } = require('./options');
 /**
  * @type {{
  *   start(threshold: number, samplePeriod: number, output: number, outputPeriod: number,
- *     threadId: number, onBlocks: () => void, ownFolder: string): number,
+ *     threadId: number, onBlocks: () => void): number,
  *   takeBlocks(id: number): string,
  *   loopTime(id: number): string,
  *   dropped(id: number): number,
@@ -69,7 +68,6 @@ class LoopWatcher {
         outputPeriod,
         threadId,
         onBlocks,
-        ownFolder,
       );
     } finally {
       if (descriptor !== output) fs.closeSync(descriptor);

@@ -16,7 +16,7 @@
 
 #define ACTX_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { ACTX_ARGS_MAX = 7 };
+enum { ACTX_ARGS_MAX = 6 };
 
 typedef struct {
   napi_env env;

@@ -36,6 +36,7 @@ struct actx_thread {
   actx_engine* engine;
   struct actx_records* records;
   bool stopping;
+  char own_folder[ACTX_STACK_FILE_MAX];  // Where actx's JavaScript lies.
 
   actx_part* newest_part;
   size_t holds;

@@ -3,9 +3,9 @@
 
 #include "tracker/tracker.h"
 
-// captureStack(serial, id, ownFolder, mayBorrow): gives the resource the current stack, less the
-// frames of the hook and of `ownFolder` on top of it. With `mayBorrow`, a stack that has only
-// Node's frames gives way to that of the resource's cause.
+// captureStack(serial, id, mayBorrow): gives the resource the current stack, less the frames of the
+// hook and of actx on top of it. With `mayBorrow`, a stack that has only Node's frames gives way to
+// that of the resource's cause.
 napi_status actx_capture_stack(actx_call* call, actx_tracker* tracker);
 
 #endif

@@ -2,23 +2,24 @@
 
 #include <string.h>
 
+#include "base/origin.h"
 #include "store/records.h"
 
 enum { FRAMES_MAX = 64 };
 
 typedef struct {
   actx_sighting* sighting;
-  const char* own_folder;
+  const actx_thread* thread;
 } stack_walk;
 
 static void add_frame(const actx_stack_frame* frame, void* data) {
   const stack_walk* walk = data;
   actx_sighting* sighting = walk->sighting;
-  bool is_own = strncmp(frame->file, walk->own_folder, strlen(walk->own_folder)) == 0;
+  actx_origin origin = actx_origin_of(walk->thread, frame);
   actx_buffer* stack = &sighting->stack;
-  if (strncmp(frame->file, "node:", strlen("node:")) == 0) {
+  if (origin == ACTX_FROM_NODE) {
     sighting->in_tick_queue |= strcmp(frame->function, "processTicksAndRejections") == 0;
-  } else if (!is_own && sighting->place.length == 0) {
+  } else if (origin == ACTX_FROM_PROGRAM && sighting->place.length == 0) {
     actx_buffer_add(&sighting->place, frame->file);
     actx_buffer_add(&sighting->place, frame->function);
     sighting->line = frame->line;
@@ -35,11 +36,10 @@ static void add_frame(const actx_stack_frame* frame, void* data) {
   actx_buffer_add(stack, "}");
 }
 
-void actx_sighting_send(actx_thread* thread, actx_watchdog* watchdog, const char* own_folder) {
+void actx_sighting_send(actx_thread* thread, actx_watchdog* watchdog) {
   actx_sighting sighting = {0};
   if (actx_watchdog_wants_stack(watchdog)) {
-    actx_engine_walk_stack(thread->engine, FRAMES_MAX, add_frame,
-                           &(stack_walk){&sighting, own_folder});
+    actx_engine_walk_stack(thread->engine, FRAMES_MAX, add_frame, &(stack_walk){&sighting, thread});
   }
   const actx_record* record = actx_record_get(thread, actx_record_current(thread));
   if (record != NULL) {

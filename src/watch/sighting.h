@@ -6,7 +6,7 @@
 #include "base/thread.h"
 #include "watch/watchdog.h"
 
-// Answers the watchdog's open question. Files under `own_folder` are actx's.
-void actx_sighting_send(actx_thread* thread, actx_watchdog* watchdog, const char* own_folder);
+// Answers the watchdog's open question.
+void actx_sighting_send(actx_thread* thread, actx_watchdog* watchdog);
 
 #endif

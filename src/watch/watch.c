@@ -20,7 +20,6 @@ typedef struct {
   bool running;
   // The table, each handle, and an interrupt that was still on its way when the watcher stopped.
   unsigned holds;
-  char own_folder[ACTX_STACK_FILE_MAX];
 } watcher;
 
 typedef struct {
@@ -38,7 +37,7 @@ static void let_go(watcher* self) {
 static void on_interrupt(void* data) {
   watcher* self = data;
   if (self->running) {
-    actx_sighting_send(self->thread, self->watchdog, self->own_folder);
+    actx_sighting_send(self->thread, self->watchdog);
   } else {
     let_go(self);
   }
@@ -162,8 +161,7 @@ static napi_status throw_start_error(napi_env env, int error) {
                                       : "The system could not start the watchdog");
 }
 
-// start(threshold, samplePeriod | 0, output | -1, outputPeriod | 0, threadId, onBlocks, ownFolder)
-// -> id
+// start(threshold, samplePeriod | 0, output | -1, outputPeriod | 0, threadId, onBlocks) -> id
 static napi_status start(actx_call* call) {
   watchers* all = call->state;
   actx_watchdog_options options = {
@@ -176,12 +174,6 @@ static napi_status start(actx_call* call) {
   if (self == NULL) return actx_throw_no_memory(call->env);
   self->thread = all->part.thread;
   self->holds = 1;
-  napi_status status = napi_get_value_string_utf8(call->env, call->args[6], self->own_folder,
-                                                  sizeof(self->own_folder), NULL);
-  if (status != napi_ok) {
-    free(self);
-    return status;
-  }
   int error = actx_watchdog_start(&options, &self->watchdog);
   if (error != 0) {
     free(self);
@@ -189,7 +181,7 @@ static napi_status start(actx_call* call) {
   }
   begin(self);
 
-  status = actx_set_reference(call->env, &self->on_blocks, call->args[5]);
+  napi_status status = actx_set_reference(call->env, &self->on_blocks, call->args[5]);
   uint32_t id = status == napi_ok ? actx_slots_add(&all->table, self) : 0;
   if (id == 0) {
     discard(self);
