@@ -21,6 +21,15 @@ const always = () => true;
 const hasRef = (resource) => resource.hasRef() === true;
 
 /**
+ * A field that this Node lacks must leave a question unanswered, not answered wrongly.
+ * @param {any} field
+ */
+function known(field) {
+  if (field === undefined) throw new TypeError('The resource has no such field');
+  return field;
+}
+
+/**
  * Returns a function that reads the field which Node keeps under a symbol with this description.
  * @param {string} description
  * @returns {(object: any) => any}
@@ -48,7 +57,7 @@ const handleOf = (resource) => (resource.getAsyncId ? resource : resource.handle
  * Once the native object is freed, the id reads as -1.
  * @type {(wrap: any, id: number) => boolean}
  */
-const hasLostId = (wrap, id) => wrap?.getAsyncId() !== id;
+const hasLostId = (wrap, id) => known(wrap)?.getAsyncId() !== id;
 
 /** @type {(resource: any, id: number) => boolean} */
 const isClosed = (resource, id) => handleOf(resource).getAsyncId() !== id;
@@ -95,7 +104,7 @@ const KINDS = {
     // A timer that is refreshed after it has fired gets a new id.
     hasEnded: (timer, id) => timer._destroyed || (idOfTimer(timer) ?? id) !== id,
     holdsLoop: hasRef,
-    detail: (timer) => `${timer._repeat ? 'every ' : ''}${timer._idleTimeout} ms`,
+    detail: (timer) => `${timer._repeat ? 'every ' : ''}${known(timer._idleTimeout)} ms`,
     // Node's own timers, such as one for each HTTP response, are born without a ref.
     leadsToHandle: hasRef,
     isFleeting: (timer) => !timer._repeat && timer._idleTimeout < 1000,
@@ -107,7 +116,10 @@ const KINDS = {
   PIPESERVERWRAP: handle('pipe'),
   TTYWRAP: handle('tty'),
   UDPWRAP: handle('udp'),
-  PROCESSWRAP: handle('process', (child) => `${ownerOf(child).spawnfile} (pid ${child.pid})`),
+  PROCESSWRAP: handle(
+    'process',
+    (child) => `${known(ownerOf(child).spawnfile)} (pid ${known(child.pid)})`,
+  ),
   SIGNALWRAP: handle('signal'),
   FSEVENTWRAP: handle('fs_event'),
   STATWATCHER: handle('fs_poll'),
@@ -119,12 +131,12 @@ const KINDS = {
   WORKER: {
     hasEnded: hasLostId,
     holdsLoop: hasRef,
-    detail: (worker) => `thread ${worker.threadId}`,
+    detail: (worker) => `thread ${known(worker.threadId)}`,
     leadsToHandle: always,
   },
   FILEHANDLE: {
     hasEnded: (file, id) => hasLostId(file, id) || file.fd < 0,
-    detail: (file) => `fd ${file.fd}`,
+    detail: (file) => `fd ${known(file.fd)}`,
   },
   HTTPINCOMINGMESSAGE: { hasEnded: ({ socket }, id) => hasLostId(socket.parser, id) },
   HTTPCLIENTREQUEST: {
