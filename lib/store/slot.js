@@ -38,7 +38,8 @@ function nodeSharesSlot(getSlot, setSlot) {
     storage.enterWith(entry);
     const map = new Map(getSlot());
     setSlot(map);
-    return map.get(entry[0]) === entry[1] && storage.getStore() === entry;
+    // A storage that ignores the slot would pass but for the size: it adds no entry of its own.
+    return map.size === 2 && map.get(entry[0]) === entry[1] && storage.getStore() === entry;
   } catch {
     return false;
   } finally {

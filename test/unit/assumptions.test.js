@@ -39,6 +39,45 @@ async function readEverywhere(builtin, sabotage) {
   };
 }
 
+/** Runs in the child. */
+async function timerKeepsStore(builtin, sabotage) {
+  new Function('builtin', `(${sabotage})(builtin)`)(builtin);
+  const storage = new (require('actx').AsyncLocalStorage)();
+  const store = new WeakRef({});
+  let timer;
+  await new Promise((resolve) => (timer = storage.run(store.deref(), setTimeout, resolve, 1)));
+  await new Promise(setImmediate);
+  globalThis.gc();
+  return timer._destroyed && store.deref() !== undefined;
+}
+
+/** Runs in the child. Returns the store at the start and at the end of two requests on one socket. */
+async function enterInHandlers({ AsyncLocalStorage, executionAsyncResource }, isHidden) {
+  const { once } = require('node:events');
+  const storage = new AsyncLocalStorage();
+  const seen = [];
+  let client;
+  const server = require('node:http').createServer((request, response) => {
+    if (isHidden) delete executionAsyncResource().socket;
+    seen.push(storage.getStore());
+    storage.enterWith(request.url);
+    request.once('data', () => {
+      seen.push(storage.getStore());
+      response.end();
+    });
+    client.write('x');
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  client = require('node:net').connect(server.address().port, '127.0.0.1');
+  for (const path of ['/first', '/second']) {
+    client.write(`POST ${path} HTTP/1.1\r\nHost: test\r\nContent-Length: 1\r\n\r\n`);
+    await once(client, 'data');
+  }
+  client.destroy();
+  server.close();
+  return seen;
+}
+
 const after = (sabotage) =>
   runProgram(readEverywhere, { subject: 'builtin', args: [sabotage.toString()] });
 
@@ -67,6 +106,30 @@ describe('what actx assumes of Node', () => {
     });
     assert.strictEqual(outcome, 'ERR_ACTX_UNSUPPORTED_NODE');
   });
+
+  it("without a resource's usual fields, the tracker lists it with no detail", () =>
+    runProgram(async ({ createTracker, executionAsyncResource }) => {
+      const tracker = createTracker().start();
+      const details = (type) =>
+        tracker.alive().flatMap((row) => (row.type === type ? [row.detail] : []));
+      const timer = setTimeout(() => {}, 60_000);
+      clearTimeout(timer);
+      delete timer._destroyed;
+      delete timer._idleTimeout;
+      assert.deepStrictEqual(details('Timeout'), [undefined]);
+
+      const server = require('node:http').createServer().listen(0, '127.0.0.1');
+      await require('node:events').once(server, 'listening');
+      const client = require('node:net').connect(server.address().port, '127.0.0.1');
+      client.write('GET / HTTP/1.1\r\nHost: test\r\n\r\n');
+      const parser = await new Promise((resolve) =>
+        server.on('request', () => resolve(executionAsyncResource())),
+      );
+      parser.socket = {};
+      assert.deepStrictEqual(details('HTTPINCOMINGMESSAGE'), [undefined]);
+      client.destroy();
+      server.close();
+    }));
 
   if (builtinUsesFrames) {
     it("if Node's storage needs more of a frame, the cell carries the context", async () => {
@@ -99,6 +162,35 @@ describe('what actx assumes of Node', () => {
         { seen, nodeTracksPromises },
         { seen: stores, nodeTracksPromises: true },
       );
+    });
+
+    it("if Node's storage does not show that it leaves the slot alone, the cell carries the context", async () => {
+      const outcome = await after((builtin) => {
+        const value = function AsyncLocalStorage() {
+          return new builtin.AsyncLocalStorage();
+        };
+        Object.defineProperty(require('node:async_hooks'), 'AsyncLocalStorage', { value });
+      });
+      assertOnCell(outcome);
+    });
+
+    if (major === 26) {
+      it('without the symbol of its stores, a finished timer keeps a store, and no read is wrong', async () => {
+        const hide = ({ AsyncLocalStorage }) => {
+          AsyncLocalStorage.prototype._propagate = () => {};
+        };
+        assert.deepStrictEqual((await after(hide)).stores, stores);
+        const isKept = (sabotage) =>
+          runProgram(timerKeepsStore, { subject: 'builtin', args: [sabotage.toString()] });
+        assert.deepStrictEqual([await isKept(() => {}), await isKept(hide)], [false, true]);
+      });
+    }
+
+    it('if a parser does not lead to its message, enterWith ends with the handler', async () => {
+      const flags = ['--require', 'actx/register'];
+      const seen = (isHidden) => runProgram(enterInHandlers, { flags, args: [isHidden] });
+      assert.deepStrictEqual(await seen(false), [undefined, '/first', undefined, '/second']);
+      assert.deepStrictEqual(await seen(true), [undefined, undefined, undefined, undefined]);
     });
 
     it("if Node's rejection report is not recognised, listeners see no store", async () => {

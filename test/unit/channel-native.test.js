@@ -88,6 +88,25 @@ describe("what actx assumes of Node's channels", () => {
     assert.deepStrictEqual(await codeAfter(hide), refused);
   });
 
+  it('includes that a numbered one shows its number, or else every name goes to Node', async () => {
+    const namesInNode = (index) =>
+      runProgram(
+        (builtin, index) => {
+          const made = [];
+          require('node:diagnostics_channel').channel = (name) => {
+            const real = Object.assign(builtin.channel(name), { _index: index ?? undefined });
+            if (String(name).startsWith('name')) made.push(name);
+            return real;
+          };
+          for (const name of ['name1', 'name2', 'name3']) require('actx').channel(name);
+          return made;
+        },
+        { subject: 'builtin', args: [index] },
+      );
+    assert.deepStrictEqual(await namesInNode(null), ['name1', 'name2', 'name3']);
+    assert.deepStrictEqual(await namesInNode(600), ['name1', 'name1']);
+  });
+
   it('includes that a new one is given its name by assignment', async () => {
     const bypass = (builtin) => {
       builtin.Channel = class {};
