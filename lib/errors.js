@@ -1,5 +1,5 @@
 'use strict';
-// Argument errors, with the codes that Node gives the same mistakes.
+// Checks and their errors, with the codes that Node gives the same mistakes.
 
 /**
  * @template {Error} E
@@ -77,6 +77,15 @@ const checkRange = (value, name, min, max) => {
   }
 };
 
+/**
+ * Throws V8's RangeError unless there is stack enough to load files. Call it before a set-up that an
+ * overflow would leave half done.
+ */
+function checkStackRoom() {
+  // Each argument takes 8 bytes of stack, and V8 compiles nothing with under 40 KiB left.
+  Reflect.apply(Boolean, undefined, new Array(8192));
+}
+
 module.exports = {
   withCode,
   invalidType,
@@ -88,4 +97,5 @@ module.exports = {
   checkString,
   checkObject,
   checkRange,
+  checkStackRoom,
 };

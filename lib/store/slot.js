@@ -12,7 +12,7 @@ const native = require('../native');
  * @property {() => any} getSlot
  * @property {(context: unknown) => void} setSlot
  * @property {() => void} startCarrying call before a storage's first entry
- * @property {() => void} enteredForGood call after setting the slot with nothing to set it back
+ * @property {(context: unknown) => void} enterForGood sets the slot with nothing to set it back
  * @property {() => void} keepContextForRequests see carriers/http-parser.js
  * @property {typeof import('./carriers/cell') | undefined} cellCarrier set where V8's slot is unsafe
  */
@@ -64,8 +64,8 @@ function chooseSlot() {
   native.slot.clearAfterErrors();
   const carrier = nodeLeavesSlotAlone
     ? require('./carriers/engine')(getSlot, setSlot)
-    : { startCarrying() {}, enteredForGood() {} };
+    : { startCarrying() {}, enterForGood: setSlot };
   return { ...carrier, getSlot, setSlot, keepContextForRequests, cellCarrier: undefined };
 }
 
-module.exports = shared('slot.1', chooseSlot);
+module.exports = shared('slot.2', chooseSlot);

@@ -5,7 +5,7 @@ const native = require('../native');
 const { Key, RECORD, find, withEntry, withEntryFrom } = require('./frame');
 const { watchers, withRecordFor } = require('./records');
 const { AsyncResource, snapshot } = require('./resource');
-const { getSlot, setSlot, startCarrying, enteredForGood, cellCarrier } = require('./slot');
+const { getSlot, setSlot, startCarrying, enterForGood, cellCarrier } = require('./slot');
 
 const cell = cellCarrier?.cell;
 const refreshCell = /** @type {() => void} */ (cellCarrier?.refresh);
@@ -68,9 +68,7 @@ class AsyncLocalStorage {
    */
   run(store, callback, ...args) {
     if (typeof callback !== 'function') throw invalidType('callback', 'a function', callback);
-    if (cell !== undefined && this.#toLabel === null) {
-      return this.#runParked(cell, store, callback, ...args);
-    }
+    if (cell !== undefined) return this.#runParked(cell, store, callback, ...args);
     const outer = getSlot();
     const inner = this.#derive(outer, store);
     setSlot(inner);
@@ -94,16 +92,14 @@ class AsyncLocalStorage {
 
   /** @param {unknown} store */
   enterWith(store) {
-    setSlot(this.#derive(getSlot(), store));
-    enteredForGood();
+    enterForGood(this.#derive(getSlot(), store));
   }
 
   /** @param {unknown} store */
   withScope(store) {
     const outer = getSlot();
     const inner = this.#derive(outer, store);
-    setSlot(inner);
-    enteredForGood();
+    enterForGood(inner);
     return new RunScope(this, outer, inner);
   }
 
@@ -115,8 +111,7 @@ class AsyncLocalStorage {
     native.keys.disable(key.index);
     const context = getSlot();
     if (find(context, key) === undefined) return;
-    setSlot(withEntryFrom(context, key, undefined));
-    enteredForGood();
+    enterForGood(withEntryFrom(context, key, undefined));
   }
 
   /**
@@ -141,19 +136,34 @@ class AsyncLocalStorage {
    */
   #runParked(cell, store, callback, ...args) {
     if (this.#key === UNUSED) this.#takeKey();
+    const labelled =
+      this.#toLabel !== null && watchers.count > 0
+        ? withRecordFor(getSlot(), this.#toLabel, store)
+        : undefined;
     refreshCell();
     if (cell.key !== null && cell.key !== this.#key) getSlot();
-    const { context, key, value, entries } = cell;
+    const { id, context, stamp, key, value, entries } = cell;
+    const depth = cell.suspended.length;
+    if (labelled !== undefined) cell.context = labelled;
     cell.key = this.#key;
     cell.value = store;
     try {
       return Reflect.apply(callback, null, args);
     } finally {
-      refreshCell();
-      const left = cell.entries === entries ? undefined : getSlot();
-      if (cell.context !== context) cell.context = context;
-      cell.key = key;
-      cell.value = value;
+      let left;
+      try {
+        if (cell.entries !== entries) left = getSlot();
+      } finally {
+        // No calls here, so that even a full stack cannot keep the store from being left.
+        if (cell.id !== id) {
+          cell.id = id;
+          cell.stamp = stamp;
+          if (cell.suspended.length > depth) cell.suspended.length = depth;
+        }
+        if (cell.context !== context) cell.context = context;
+        cell.key = key;
+        cell.value = value;
+      }
       if (cell.entries !== entries) this.#restore(left, getSlot());
     }
   }
@@ -170,8 +180,7 @@ class AsyncLocalStorage {
    */
   #restore(context, outer) {
     if (this.#toLabel !== null) context = withEntryFrom(context, RECORD, outer);
-    setSlot(withEntryFrom(context, this.#key, outer));
-    enteredForGood();
+    enterForGood(withEntryFrom(context, this.#key, outer));
   }
 
   static {
@@ -207,12 +216,8 @@ class RunScope {
     const storage = this.#storage;
     if (storage === undefined) return;
     const context = getSlot();
-    if (context === this.#inner) {
-      setSlot(this.#outer);
-      enteredForGood();
-    } else {
-      restore(storage, context, this.#outer);
-    }
+    if (context === this.#inner) enterForGood(this.#outer);
+    else restore(storage, context, this.#outer);
     this.#storage = this.#outer = this.#inner = undefined;
   }
 

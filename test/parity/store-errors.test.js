@@ -1,8 +1,9 @@
 'use strict';
 // The store in the process's listeners of last resort, and after errors that unwind the stack.
 
+const assert = require('node:assert');
 const { inOneProcess, parity, parityOf } = require('../support/parity');
-const { runToExit } = require('../support/program');
+const { runProgram, runToExit } = require('../support/program');
 
 /** Throws from each kind of callback in turn, under a store named after it. */
 async function uncaughtIn({ AsyncLocalStorage, AsyncResource }, kinds) {
@@ -296,4 +297,71 @@ describe('a stack overflow', () => {
     const title = `at any point of a call leaves the store right${withHook ? ', with a hook' : ''}`;
     parity(title, overflowInside, new Set(['request undefined']), { args: [withHook] });
   }
+
+  /**
+   * Code that V8 deoptimizes needs more stack to leave a run() than it did to enter it. That cannot
+   * be timed, so here a call that actx makes to Node fails once the callback has ended.
+   */
+  function overflowWhileLeaving({ executionAsyncId }, isLabelled) {
+    let isFull = false;
+    require('node:async_hooks').executionAsyncId = () => {
+      if (isFull) throw new RangeError();
+      return executionAsyncId();
+    };
+    const { AsyncLocalStorage, AsyncResource, createTracker, labelRequests } = require('actx');
+    const storage = new AsyncLocalStorage();
+    if (isLabelled) {
+      labelRequests(storage, (store) => store);
+      createTracker({ only: 'handles' }).start();
+    }
+    const lastSteps = [
+      () => {},
+      () => new AsyncResource('nested').runInAsyncScope(() => storage.getStore()),
+      () => storage.enterWith('entered'),
+    ];
+    const storeAfter = (lastStep) => {
+      try {
+        storage.run('inner', () => {
+          lastStep();
+          isFull = true;
+        });
+      } catch (error) {
+        assert.ok(error instanceof RangeError);
+      }
+      isFull = false;
+      return storage.getStore();
+    };
+    return new Set(lastSteps.map((lastStep) => storage.run('request', storeAfter, lastStep)));
+  }
+  for (const isLabelled of [false, true]) {
+    it(`lets no store out of a run() that is ending${isLabelled ? ', with labels' : ''}`, async () => {
+      const seen = await runProgram(overflowWhileLeaving, {
+        subject: 'builtin',
+        args: [isLabelled],
+      });
+      assert.deepStrictEqual(seen, new Set(['request']));
+    });
+  }
+
+  it("in the process's first uses of a storage leaves it working", async () => {
+    const seen = await runProgram(({ AsyncLocalStorage }) => {
+      function atLeastRoom(call) {
+        try {
+          return atLeastRoom(call);
+        } catch {
+          return call();
+        }
+      }
+      const storage = atLeastRoom(() => new AsyncLocalStorage());
+      atLeastRoom(() => storage.run('first', Boolean));
+      atLeastRoom(() => storage.run('first', () => storage.enterWith('entered')));
+      const seen = [];
+      const timer = storage.run('request', setInterval, () => {
+        if (seen.push(storage.getStore()) === 2) clearInterval(timer);
+        storage.enterWith('entered');
+      });
+      return seen;
+    });
+    assert.deepStrictEqual(seen, ['request', 'request']);
+  });
 });

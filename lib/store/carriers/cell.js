@@ -7,6 +7,7 @@
 // So most programs need no `before` or `after` from the feed, which cost more than all else here.
 
 const builtin = require('../../builtin').asyncHooks;
+const { checkStackRoom } = require('../../errors');
 const native = require('../../native');
 
 const { executionAsyncId } = builtin;
@@ -32,10 +33,11 @@ const cell = {
   value: undefined,
   /** Counts the times that the slot was set with nothing to set it back. */
   entries: 0,
+  /** @type {{ id: number, context: unknown, stamp: unknown }[]} Changed cells of outer callbacks. */
+  suspended: [],
 };
 
-/** @type {{ id: number, context: unknown, stamp: unknown }[]} Changed cells of outer callbacks. */
-const suspended = [];
+const { suspended } = cell;
 /** @type {unknown[]} What the slot held before each promise job in progress. */
 const outsideJobs = [];
 const flags = { started: false, followsCallbacks: false, clearPending: false };
@@ -116,6 +118,7 @@ function init(_id, type, _triggerId, resource) {
 /** From now on, the cell is set and cleared around every callback. */
 function followCallbacks() {
   if (flags.followsCallbacks) return;
+  checkStackRoom();
   flags.followsCallbacks = true;
   const { requests, keepForRestOfMessage } = require('./http-parser');
   require('../feed').feed.listen('store', {
@@ -153,14 +156,16 @@ function clearCell() {
 /** No `after` follows the main script, or the other callbacks that have no resource. */
 function clearAfterThisCallback() {
   if (flags.clearPending) return;
-  flags.clearPending = true;
   native.slot.afterMicrotasks(clearCell);
+  flags.clearPending = true;
 }
 
-function enteredForGood() {
-  cell.entries++;
+/** @param {unknown} context replaces what getSlot() has just returned */
+function enterForGood(context) {
   followCallbacks();
   clearAfterThisCallback();
+  cell.entries++;
+  cell.context = context;
 }
 
 /**
@@ -210,6 +215,7 @@ const promiseListener = {
 
 function startCarrying() {
   if (flags.started) return;
+  checkStackRoom();
   flags.started = true;
   const { feed, promiseFeed, nodePromises } = require('../feed');
   if (!flags.followsCallbacks) feed.listen('store', { init });
@@ -231,6 +237,6 @@ module.exports = {
   getSlot,
   setSlot,
   startCarrying,
-  enteredForGood,
+  enterForGood,
   followCallbacks,
 };

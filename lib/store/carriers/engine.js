@@ -4,6 +4,7 @@
 
 const { AsyncLocalStorage, executionAsyncId, executionAsyncResource } =
   require('../../builtin').asyncHooks;
+const { checkStackRoom } = require('../../errors');
 const native = require('../../native');
 
 const NONE = -1;
@@ -72,12 +73,13 @@ function engineCarrier(getSlot, setSlot) {
   /** No `after` follows the main script, or the other callbacks that have no resource. */
   function clearAfterThisCallback() {
     if (scope.id !== NONE || flags.clearPending) return;
-    flags.clearPending = true;
     native.slot.afterMicrotasks(clearSlot);
+    flags.clearPending = true;
   }
 
   function startCarrying() {
     if (flags.started) return;
+    checkStackRoom();
     flags.started = true;
     const { stampOf, stamp } = chooseStamp();
     const { requests, keepForRestOfMessage } = require('./http-parser');
@@ -105,12 +107,14 @@ function engineCarrier(getSlot, setSlot) {
     });
   }
 
-  function enteredForGood() {
+  /** @param {unknown} context */
+  function enterForGood(context) {
     flags.hasEnteredForGood = true;
     clearAfterThisCallback();
+    setSlot(context);
   }
 
-  return { startCarrying, enteredForGood };
+  return { startCarrying, enterForGood };
 }
 
 module.exports = engineCarrier;
