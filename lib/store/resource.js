@@ -2,6 +2,7 @@
 
 const builtin = require('../builtin').asyncHooks;
 const { checkFunction } = require('../errors');
+const { cellCarrier } = require('./slot');
 
 /** @typedef {(this: unknown, ...args: any[]) => unknown} Invoke */
 
@@ -75,6 +76,8 @@ class AsyncResource extends builtin.AsyncResource {
     return new AsyncResource(type || fn.name || 'bound-anonymous-fn').bind(fn, thisArg);
   }
 }
+
+cellCarrier?.guardReentry(AsyncResource.prototype);
 
 // Resources that Node and other packages make are as much AsyncResources as ours.
 Object.defineProperty(AsyncResource, Symbol.hasInstance, {

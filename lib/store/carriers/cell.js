@@ -9,17 +9,20 @@
 const builtin = require('../../builtin').asyncHooks;
 const { checkStackRoom } = require('../../errors');
 const native = require('../../native');
+const { kAsyncId } = require('../id-symbols');
 
 const { executionAsyncId } = builtin;
 /** @type {() => any} */
 const runningResource = builtin.executionAsyncResource;
+/** @type {any} */
+const nodeResource = builtin.AsyncResource.prototype;
 
 /** @typedef {{ addTo(context: any, value: unknown): unknown }} Key */
 
 const NONE = -0.5;
 const SETTLED = null;
 const kContext = Symbol('actx.context');
-const kIsMicrotask = Symbol('actx.isMicrotask');
+const kIsGuarded = Symbol('actx.isGuarded');
 
 const cell = {
   id: NONE,
@@ -41,8 +44,8 @@ const { suspended } = cell;
 /** @type {unknown[]} What the slot held before each promise job in progress. */
 const outsideJobs = [];
 const flags = { started: false, followsCallbacks: false, clearPending: false };
-/** @type {{ context: unknown } | undefined} A queueMicrotask() callback that has just ended. */
-let endedMicrotask;
+/** @type {{ context: unknown } | undefined} A queueMicrotask() callback that has just thrown. */
+let failedMicrotask;
 
 /** @type {(id: number, context: unknown, stamp: unknown) => void} */
 function fill(id, context, stamp) {
@@ -110,9 +113,31 @@ function init(_id, type, _triggerId, resource) {
   resource[kContext] = getSlot();
   // Only these can be entered from inside themselves, which the id would not show.
   if (type !== 'TickObject' && type !== 'PROMISE' && resource instanceof builtin.AsyncResource) {
-    followCallbacks();
-    if (type === 'Microtask') watchMicrotask(resource);
+    if (type === 'Microtask') resource.runInAsyncScope = runMicrotask;
+    else if (!(kIsGuarded in resource)) followCallbacks();
   }
+}
+
+/**
+ * Node's method, but it asks for the feed's `before` and `after` only once a resource is really
+ * entered from inside itself with a changed cell.
+ * @type {(this: any, fn: Function, thisArg?: unknown, ...args: unknown[]) => unknown}
+ */
+function runInAsyncScope(fn, thisArg, ...args) {
+  if (!flags.followsCallbacks) {
+    const id = this[kAsyncId];
+    const isChanged = id === cell.id && (cell.key !== null || cell.context !== cell.stamp);
+    if (isChanged || suspendedAt(id) !== -1) followCallbacks();
+  }
+  return nodeResource.runInAsyncScope.call(this, fn, thisArg, ...args);
+}
+
+/** @param {object} prototype of a subclass of Node's AsyncResource */
+function guardReentry(prototype) {
+  Object.defineProperties(prototype, {
+    [kIsGuarded]: { value: true },
+    runInAsyncScope: { value: runInAsyncScope, writable: true, configurable: true },
+  });
 }
 
 /** From now on, the cell is set and cleared around every callback. */
@@ -133,9 +158,6 @@ function followCallbacks() {
       if (id !== executionAsyncId()) return;
       const context = getSlot();
       if (cell.entries > 0 && requests.keepContext) keepForRestOfMessage(context, stampOf, stamp);
-      if (flags.clearPending) {
-        endedMicrotask = runningResource()[kIsMicrotask] ? { context } : undefined;
-      }
       fill(NONE, undefined, undefined);
       if (suspended.length > 0) {
         const { id, context, stamp } = /** @type {(typeof suspended)[0]} */ (suspended.pop());
@@ -147,7 +169,7 @@ function followCallbacks() {
 
 function clearCell() {
   flags.clearPending = false;
-  endedMicrotask = undefined;
+  failedMicrotask = undefined;
   if (executionAsyncId() !== 0) return;
   suspended.length = outsideJobs.length = 0;
   fill(NONE, undefined, undefined);
@@ -168,12 +190,29 @@ function enterForGood(context) {
   cell.context = context;
 }
 
+/** @type {typeof runInAsyncScope} */
+function runMicrotask(fn, thisArg, ...args) {
+  return runInAsyncScope.call(this, callMicrotask, thisArg, fn, args);
+}
+
 /**
  * Node leaves a microtask's scope before it reports what the microtask threw.
- * @param {any} resource
+ * @type {(this: unknown, fn: Function, args: unknown[]) => unknown}
  */
-function watchMicrotask(resource) {
-  resource[kIsMicrotask] = true;
+function callMicrotask(fn, args) {
+  // Catching the error would move the place that Node prints for it.
+  let hasThrown = true;
+  try {
+    const result = Reflect.apply(fn, this, args);
+    hasThrown = false;
+    return result;
+  } finally {
+    if (hasThrown) noteFailedMicrotask();
+  }
+}
+
+function noteFailedMicrotask() {
+  failedMicrotask = { context: getSlot() };
   if (!process.listeners('uncaughtExceptionMonitor').includes(reenterMicrotask)) {
     process.prependListener('uncaughtExceptionMonitor', reenterMicrotask);
   }
@@ -182,8 +221,9 @@ function watchMicrotask(resource) {
 
 /** @type {(error: unknown, origin: string) => void} */
 function reenterMicrotask(_error, origin) {
-  if (endedMicrotask === undefined || origin !== 'uncaughtException') return;
-  if (executionAsyncId() === 0) fill(0, endedMicrotask.context, undefined);
+  if (failedMicrotask === undefined || origin !== 'uncaughtException') return;
+  if (executionAsyncId() === 0) fill(0, failedMicrotask.context, undefined);
+  failedMicrotask = undefined;
 }
 
 const promiseListener = {
@@ -239,4 +279,5 @@ module.exports = {
   startCarrying,
   enterForGood,
   followCallbacks,
+  guardReentry,
 };
