@@ -35,6 +35,11 @@ function invalidValue(name, reason, actual) {
   return withCode(new TypeError(message), 'ERR_INVALID_ARG_VALUE');
 }
 
+/** @param {string} type */
+function invalidThis(type) {
+  return withCode(new TypeError(`"this" must be of type ${type}`), 'ERR_INVALID_THIS');
+}
+
 /** @param {string} message */
 function invalidState(message) {
   return withCode(new Error(message), 'ERR_INVALID_STATE');
@@ -90,6 +95,7 @@ module.exports = {
   withCode,
   invalidType,
   invalidValue,
+  invalidThis,
   invalidState,
   unsupportedNode,
   checkFunction,

@@ -1,7 +1,7 @@
 'use strict';
 
 const builtin = require('../builtin').asyncHooks;
-const { checkFunction } = require('../errors');
+const { checkFunction, invalidThis } = require('../errors');
 const { cellCarrier } = require('./slot');
 
 /** @typedef {(this: unknown, ...args: any[]) => unknown} Invoke */
@@ -53,6 +53,19 @@ class AsyncResource extends builtin.AsyncResource {
   /**
    * @param {(...args: any[]) => any} fn
    * @param {unknown} [thisArg]
+   * @param {unknown[]} args
+   */
+  runInAsyncScope(fn, thisArg, ...args) {
+    const id = super.asyncId();
+    // Node would end the process.
+    if (typeof id !== 'number') throw invalidThis('AsyncResource');
+    if (cellCarrier !== undefined) cellCarrier.guardEntry(id);
+    return super.runInAsyncScope(fn, thisArg, ...args);
+  }
+
+  /**
+   * @param {(...args: any[]) => any} fn
+   * @param {unknown} [thisArg]
    * @returns {any}
    */
   bind(fn, thisArg) {
@@ -77,7 +90,9 @@ class AsyncResource extends builtin.AsyncResource {
   }
 }
 
-cellCarrier?.guardReentry(AsyncResource.prototype);
+if (cellCarrier !== undefined) {
+  Object.defineProperty(AsyncResource.prototype, cellCarrier.kIsGuarded, { value: true });
+}
 
 // Resources that Node and other packages make are as much AsyncResources as ours.
 Object.defineProperty(AsyncResource, Symbol.hasInstance, {

@@ -20,6 +20,11 @@ let labelRequests;
 /** @type {(storage: AsyncLocalStorage, context: Context, outer: Context) => void} */
 let restore;
 
+/** @param {unknown} callback */
+const notCallable = (callback) => invalidType('callback', 'a function', callback);
+
+// V8 inlines about 900 bytes of bytecode into a caller, and a run() with a read in it comes close. So
+// whatever is rare, or belongs to the other kind of slot, is kept out of those two.
 class AsyncLocalStorage {
   #key = UNUSED;
   /** @type {unknown} */
@@ -52,12 +57,7 @@ class AsyncLocalStorage {
   }
 
   getStore() {
-    const key = this.#key;
-    if (cell !== undefined) {
-      refreshCell();
-      if (cell.key === key) return cell.value;
-    }
-    const entry = find(cell === undefined ? getSlot() : cell.context, key);
+    const entry = find(getSlot(), this.#key);
     return entry === undefined ? this.#defaultValue : entry.value;
   }
 
@@ -67,8 +67,7 @@ class AsyncLocalStorage {
    * @param {unknown[]} args
    */
   run(store, callback, ...args) {
-    if (typeof callback !== 'function') throw invalidType('callback', 'a function', callback);
-    if (cell !== undefined) return this.#runParked(cell, store, callback, ...args);
+    if (typeof callback !== 'function') throw notCallable(callback);
     const outer = getSlot();
     const inner = this.#derive(outer, store);
     setSlot(inner);
@@ -119,11 +118,37 @@ class AsyncLocalStorage {
    * @param {unknown} store
    */
   #derive(context, store) {
-    if (this.#key === UNUSED) this.#takeKey();
-    if (this.#toLabel !== null && watchers.count > 0) {
-      context = withRecordFor(context, this.#toLabel, store);
-    }
+    if (this.#key === UNUSED || this.#toLabel !== null) context = this.#prepare(context, store);
     return withEntry(context, this.#key, store);
+  }
+
+  /**
+   * @param {Context} context
+   * @param {unknown} store
+   */
+  #prepare(context, store) {
+    if (this.#key === UNUSED) this.#takeKey();
+    const toLabel = this.#toLabel;
+    if (toLabel === null || watchers.count === 0) return context;
+    return withRecordFor(context, toLabel, store);
+  }
+
+  static {
+    if (cell !== undefined) {
+      this.prototype.getStore = function getStore() {
+        const key = this.#key;
+        refreshCell();
+        if (cell.key === key) return cell.value;
+        const entry = find(cell.context, key);
+        return entry === undefined ? this.#defaultValue : entry.value;
+      };
+      this.prototype.run = function run(store, callback, ...args) {
+        if (typeof callback !== 'function') throw notCallable(callback);
+        if (this.#key === UNUSED) this.#takeKey();
+        if (this.#toLabel !== null) callback = this.#recording(store, callback);
+        return this.#runParked(cell, store, callback, ...args);
+      };
+    }
   }
 
   /**
@@ -135,37 +160,45 @@ class AsyncLocalStorage {
    * @param {unknown[]} args
    */
   #runParked(cell, store, callback, ...args) {
-    if (this.#key === UNUSED) this.#takeKey();
-    const labelled =
-      this.#toLabel !== null && watchers.count > 0
-        ? withRecordFor(getSlot(), this.#toLabel, store)
-        : undefined;
     refreshCell();
     if (cell.key !== null && cell.key !== this.#key) getSlot();
-    const { id, context, stamp, key, value, entries } = cell;
-    const depth = cell.suspended.length;
-    if (labelled !== undefined) cell.context = labelled;
+    const { id, context, stamp, suspended, key, value, entries } = cell;
     cell.key = this.#key;
     cell.value = store;
     try {
       return Reflect.apply(callback, null, args);
     } finally {
-      let left;
+      let left = context;
       try {
         if (cell.entries !== entries) left = getSlot();
-      } finally {
-        // No calls here, so that even a full stack cannot keep the store from being left.
-        if (cell.id !== id) {
-          cell.id = id;
-          cell.stamp = stamp;
-          if (cell.suspended.length > depth) cell.suspended.length = depth;
-        }
-        if (cell.context !== context) cell.context = context;
-        cell.key = key;
-        cell.value = value;
+      } catch {
+        // The stack is full, which #restore() will report. Until then, nothing else is called.
       }
+      if (cell.id !== id) {
+        cell.id = id;
+        cell.stamp = stamp;
+        cell.suspended = suspended;
+      }
+      if (cell.context !== context) cell.context = context;
+      cell.key = key;
+      cell.value = value;
       if (cell.entries !== entries) this.#restore(left, getSlot());
     }
+  }
+
+  /**
+   * Makes a parked run's callback begin by adding the request's record, if anything watches.
+   * @param {unknown} store
+   * @param {(...args: any[]) => any} callback
+   * @returns {(...args: any[]) => any}
+   */
+  #recording(store, callback) {
+    if (watchers.count === 0) return callback;
+    const context = this.#prepare(getSlot(), store);
+    return (...args) => {
+      setSlot(context);
+      return Reflect.apply(callback, null, args);
+    };
   }
 
   #takeKey() {

@@ -9,19 +9,20 @@
 const builtin = require('../../builtin').asyncHooks;
 const { checkStackRoom } = require('../../errors');
 const native = require('../../native');
-const { kAsyncId } = require('../id-symbols');
 
 const { executionAsyncId } = builtin;
 /** @type {() => any} */
 const runningResource = builtin.executionAsyncResource;
-/** @type {any} */
-const nodeResource = builtin.AsyncResource.prototype;
 
 /** @typedef {{ addTo(context: any, value: unknown): unknown }} Key */
+/** @typedef {{ id: number, context: unknown, stamp: unknown, outer?: Suspended }} Suspended */
 
 const NONE = -0.5;
 const SETTLED = null;
+/** A stamp that no context equals, so that the cell counts as changed. */
+const CHANGED = {};
 const kContext = Symbol('actx.context');
+/** Marks the resources that call guardEntry(). */
 const kIsGuarded = Symbol('actx.isGuarded');
 
 const cell = {
@@ -36,11 +37,10 @@ const cell = {
   value: undefined,
   /** Counts the times that the slot was set with nothing to set it back. */
   entries: 0,
-  /** @type {{ id: number, context: unknown, stamp: unknown }[]} Changed cells of outer callbacks. */
-  suspended: [],
+  /** @type {Suspended | undefined} The nearest outer callback whose cell must be kept. */
+  suspended: undefined,
 };
 
-const { suspended } = cell;
 /** @type {unknown[]} What the slot held before each promise job in progress. */
 const outsideJobs = [];
 const flags = { started: false, followsCallbacks: false, clearPending: false };
@@ -68,22 +68,35 @@ function begin(id, isBefore) {
   if (cell.key !== null) unpark();
   // An interrupt can read the cell but not refresh it, so `after` must find even an unchanged one.
   if (cell.context !== cell.stamp || (isBefore && cell.context !== undefined)) {
-    suspended.push({ id: cell.id, context: cell.context, stamp: cell.stamp });
+    cell.suspended = {
+      id: cell.id,
+      context: cell.context,
+      stamp: cell.stamp,
+      outer: cell.suspended,
+    };
   }
   const stamp = runningResource()[kContext] ?? undefined;
   fill(id, stamp, stamp);
 }
 
 /** @param {number} id */
-const suspendedAt = (id) =>
-  suspended.length === 0 ? -1 : suspended.findLastIndex((outer) => outer.id === id);
+function findSuspended(id) {
+  let suspended = cell.suspended;
+  while (suspended !== undefined && suspended.id !== id) suspended = suspended.outer;
+  return suspended;
+}
+
+/** @param {Suspended} suspended */
+function resume({ id, context, stamp, outer }) {
+  fill(id, context, stamp);
+  cell.suspended = outer;
+}
 
 /** @param {number} id of the callback that is running, which is not the cell's */
 function switchTo(id) {
-  const index = suspendedAt(id);
-  if (index === -1) return begin(id, false);
-  const [{ context, stamp }] = suspended.splice(index);
-  fill(id, context, stamp);
+  const suspended = findSuspended(id);
+  if (suspended === undefined) begin(id, false);
+  else resume(suspended);
 }
 
 /** Call before using the cell's fields. */
@@ -113,31 +126,20 @@ function init(_id, type, _triggerId, resource) {
   resource[kContext] = getSlot();
   // Only these can be entered from inside themselves, which the id would not show.
   if (type !== 'TickObject' && type !== 'PROMISE' && resource instanceof builtin.AsyncResource) {
-    if (type === 'Microtask') resource.runInAsyncScope = runMicrotask;
+    if (type === 'Microtask') resource.runInAsyncScope = /** @type {any} */ (runMicrotask);
     else if (!(kIsGuarded in resource)) followCallbacks();
   }
 }
 
 /**
- * Node's method, but it asks for the feed's `before` and `after` only once a resource is really
- * entered from inside itself with a changed cell.
- * @type {(this: any, fn: Function, thisArg?: unknown, ...args: unknown[]) => unknown}
+ * Call before entering a resource. Only one that is entered from inside itself, with a changed cell,
+ * needs the feed's `before` and `after`.
+ * @param {number} id
  */
-function runInAsyncScope(fn, thisArg, ...args) {
-  if (!flags.followsCallbacks) {
-    const id = this[kAsyncId];
-    const isChanged = id === cell.id && (cell.key !== null || cell.context !== cell.stamp);
-    if (isChanged || suspendedAt(id) !== -1) followCallbacks();
-  }
-  return nodeResource.runInAsyncScope.call(this, fn, thisArg, ...args);
-}
-
-/** @param {object} prototype of a subclass of Node's AsyncResource */
-function guardReentry(prototype) {
-  Object.defineProperties(prototype, {
-    [kIsGuarded]: { value: true },
-    runInAsyncScope: { value: runInAsyncScope, writable: true, configurable: true },
-  });
+function guardEntry(id) {
+  if (flags.followsCallbacks) return;
+  const isChanged = id === cell.id && (cell.key !== null || cell.context !== cell.stamp);
+  if (isChanged || findSuspended(id) !== undefined) followCallbacks();
 }
 
 /** From now on, the cell is set and cleared around every callback. */
@@ -151,18 +153,15 @@ function followCallbacks() {
     before(id) {
       begin(id, true);
       // If this callback is also running further out, make sure that the two are told apart.
-      if (suspendedAt(id) !== -1) cell.stamp = suspended;
+      if (findSuspended(id) !== undefined) cell.stamp = CHANGED;
     },
     after(id) {
       // Node's promise hooks, switched on inside a job, end a callback that they never began.
       if (id !== executionAsyncId()) return;
       const context = getSlot();
       if (cell.entries > 0 && requests.keepContext) keepForRestOfMessage(context, stampOf, stamp);
-      fill(NONE, undefined, undefined);
-      if (suspended.length > 0) {
-        const { id, context, stamp } = /** @type {(typeof suspended)[0]} */ (suspended.pop());
-        fill(id, context, stamp);
-      }
+      if (cell.suspended === undefined) fill(NONE, undefined, undefined);
+      else resume(cell.suspended);
     },
   });
 }
@@ -171,7 +170,8 @@ function clearCell() {
   flags.clearPending = false;
   failedMicrotask = undefined;
   if (executionAsyncId() !== 0) return;
-  suspended.length = outsideJobs.length = 0;
+  cell.suspended = undefined;
+  outsideJobs.length = 0;
   fill(NONE, undefined, undefined);
 }
 
@@ -190,9 +190,16 @@ function enterForGood(context) {
   cell.context = context;
 }
 
-/** @type {typeof runInAsyncScope} */
+/** @type {(this: any, fn: Function, thisArg?: unknown, ...args: unknown[]) => unknown} */
 function runMicrotask(fn, thisArg, ...args) {
-  return runInAsyncScope.call(this, callMicrotask, thisArg, fn, args);
+  guardEntry(this.asyncId());
+  return builtin.AsyncResource.prototype.runInAsyncScope.call(
+    this,
+    callMicrotask,
+    thisArg,
+    fn,
+    args,
+  );
 }
 
 /**
@@ -279,5 +286,6 @@ module.exports = {
   startCarrying,
   enterForGood,
   followCallbacks,
-  guardReentry,
+  guardEntry,
+  kIsGuarded,
 };
