@@ -1,6 +1,6 @@
 'use strict';
 
-const { checkBoolean, invalidType, invalidValue, withCode } = require('../errors');
+const { checkBoolean, invalidThis, invalidType, invalidValue, withCode } = require('../errors');
 
 const EVENTS = /** @type {const} */ (['init', 'before', 'after', 'destroy', 'promiseResolve']);
 
@@ -62,7 +62,7 @@ class AsyncHook {
 /** @param {unknown} receiver */
 function checked(receiver) {
   if (receiver instanceof AsyncHook) return receiver;
-  throw withCode(new TypeError('"this" must be a hook from createHook()'), 'ERR_INVALID_THIS');
+  throw invalidThis('AsyncHook');
 }
 
 /** @param {ConstructorParameters<typeof AsyncHook>[0]} options */
