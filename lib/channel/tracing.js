@@ -5,12 +5,23 @@ const { runBetween } = require('./bounded');
 const { channelFor, subscribeAll, unsubscribeAll } = require('./group');
 const { hasAny } = require('./stores');
 
-/** @typedef {{ result?: unknown, error?: unknown }} Context */
+/**
+ * @typedef {{ result?: unknown, error?: unknown }} Context
+ * @typedef {(result: any, context: Context, fn: Function) => unknown} Finish
+ *   gives the traced call's result to its caller. A closure here costs a sixth of tracePromise().
+ * @typedef {(context: Context, finish: Finish, fn: Function, thisArg: unknown,
+ *   ...args: unknown[]) => unknown} Traced
+ */
 
 const EVENTS = ['start', 'end', 'asyncStart', 'asyncEnd', 'error'];
 
 /** @type {(channel: import('./channel').Channel, message: unknown) => void} */
 const publishOn = (channel, message) => channel.publish(message);
+
+/** @type {Finish} */
+const noteResult = (result, context) => (context.result = result);
+/** @type {Finish} */
+const passOn = (result) => result;
 
 /** @param {Function} fn */
 function warnOfNonThenable(fn) {
@@ -56,7 +67,7 @@ class TracingChannel {
    */
   traceSync(fn, context = {}, thisArg, ...args) {
     if (!this.hasSubscribers) return Reflect.apply(fn, thisArg, args);
-    return this.#trace(context, () => (context.result = Reflect.apply(fn, thisArg, args)));
+    return this.#trace(context, noteResult, fn, thisArg, ...args);
   }
 
   /**
@@ -66,11 +77,7 @@ class TracingChannel {
    * @param {unknown[]} args
    */
   tracePromise(fn, context = {}, thisArg, ...args) {
-    if (this.hasSubscribers) {
-      return this.#trace(context, () =>
-        this.#follow(Reflect.apply(fn, thisArg, args), fn, context),
-      );
-    }
+    if (this.hasSubscribers) return this.#trace(context, this.#follow, fn, thisArg, ...args);
     const result = Reflect.apply(fn, thisArg, args);
     if (typeof result?.then !== 'function') warnOfNonThenable(fn);
     return result;
@@ -89,27 +96,23 @@ class TracingChannel {
     const index = offset < 0 ? args.length + offset : offset;
     checkFunction(args[index], 'callback');
     args[index] = this.#wrap(args[index], context);
-    return this.#trace(context, () => Reflect.apply(fn, thisArg, args));
+    // Spreading an array that has been changed is slow.
+    return this.#trace(context, passOn, Reflect.apply, undefined, fn, thisArg, args);
   }
 
-  /**
-   * @param {Context} context
-   * @param {() => unknown} call
-   */
-  #trace(context, call) {
-    if (hasAny(this.start._stores))
-      return this.start.runStores(context, this.#call, this, context, call);
+  /** @type {Traced} */
+  #trace(context, finish, fn, thisArg, ...args) {
+    if (hasAny(this.start._stores)) {
+      return this.start.runStores(context, this.#call, this, context, finish, fn, thisArg, ...args);
+    }
     this.start.publish(context);
-    return this.#call(context, call);
+    return this.#call(context, finish, fn, thisArg, ...args);
   }
 
-  /**
-   * @param {Context} context
-   * @param {() => unknown} call
-   */
-  #call(context, call) {
+  /** @type {Traced} */
+  #call(context, finish, fn, thisArg, ...args) {
     try {
-      return call();
+      return finish.call(this, Reflect.apply(fn, thisArg, args), context, fn);
     } catch (error) {
       this.#fail(context, error);
       throw error;
@@ -136,12 +139,8 @@ class TracingChannel {
     this.error.publish(context);
   }
 
-  /**
-   * @param {any} result
-   * @param {Function} fn
-   * @param {Context} context
-   */
-  #follow(result, fn, context) {
+  /** @type {Finish} */
+  #follow(result, context, fn) {
     if (typeof result?.then !== 'function') {
       warnOfNonThenable(fn);
       return (context.result = result);
