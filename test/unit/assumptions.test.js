@@ -56,7 +56,6 @@ async function enterInHandlers({ AsyncLocalStorage, executionAsyncResource }, is
   const { once } = require('node:events');
   const storage = new AsyncLocalStorage();
   const seen = [];
-  let client;
   const server = require('node:http').createServer((request, response) => {
     if (isHidden) delete executionAsyncResource().socket;
     seen.push(storage.getStore());
@@ -68,7 +67,7 @@ async function enterInHandlers({ AsyncLocalStorage, executionAsyncResource }, is
     client.write('x');
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  client = require('node:net').connect(server.address().port, '127.0.0.1');
+  const client = require('node:net').connect(server.address().port, '127.0.0.1');
   for (const path of ['/first', '/second']) {
     client.write(`POST ${path} HTTP/1.1\r\nHost: test\r\nContent-Length: 1\r\n\r\n`);
     await once(client, 'data');
