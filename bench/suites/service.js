@@ -17,7 +17,7 @@ const row = (name, figure) => ({
     const sendBatch = await underLoad({ port: app.server.address().port, path: '/order/1' });
     return async () => {
       const batch = await sendBatch();
-      assert.ok(counts.requests > 0 && counts.strays === 0);
+      assert.deepStrictEqual(counts, { requests: batch.sent, strays: 0 });
       return batch[figure];
     };
   },
